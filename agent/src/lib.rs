@@ -1,0 +1,1 @@
+//! The run loop, its modes and tiers, and the gate.

@@ -1,0 +1,1 @@
+//! The service worker: messages, storage and connections.

@@ -1,0 +1,1 @@
+//! Drives your own browser from MCP clients, scripts and terminals.

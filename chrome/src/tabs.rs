@@ -1,0 +1,34 @@
+//! `chrome.tabs`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Result, call};
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Tab {
+    pub id: i32,
+    pub window_id: i32,
+    pub url: String,
+    pub title: String,
+    pub active: bool,
+    pub discarded: bool,
+    pub incognito: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Query {
+    pub active: Option<bool>,
+    pub window_id: Option<i32>,
+    pub current_window: Option<bool>,
+    pub last_focused_window: Option<bool>,
+}
+
+pub async fn get(id: i32) -> Result<Tab> {
+    call("tabs.get", (id,)).await
+}
+
+pub async fn query(query: Query) -> Result<Vec<Tab>> {
+    call("tabs.query", (query,)).await
+}

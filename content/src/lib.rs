@@ -1,0 +1,1 @@
+//! Inside the page: snapshots, targets, actions and the ribbon.

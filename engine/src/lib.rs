@@ -1,0 +1,5 @@
+//! The executor: tabs, frames, debugger, input, settling and tool handlers.
+
+mod supervisor;
+
+pub use supervisor::Supervisor;

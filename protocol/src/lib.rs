@@ -1,0 +1,25 @@
+//! Types that cross a boundary: steps, tool declarations, messages and stored records.
+
+pub mod approval;
+pub mod bridge;
+pub mod chat;
+pub mod file;
+pub mod intent;
+pub mod mode;
+pub mod model;
+pub mod output;
+pub mod page;
+pub mod panel;
+pub mod provider;
+pub mod settings;
+pub mod step;
+pub mod target;
+pub mod text;
+#[cfg(feature = "tools")]
+pub mod tools;
+
+/// The browser's own number for a tab.
+pub type TabId = i32;
+
+/// Milliseconds since the Unix epoch.
+pub type Timestamp = u64;

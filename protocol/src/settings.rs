@@ -1,0 +1,32 @@
+//! The user's settings.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    mode::Tier,
+    provider::{Account, ModelName, Provider},
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Settings {
+    /// The model of new chats.
+    pub model: Option<ModelName>,
+    /// `None` derives the tier from the model.
+    pub tier: Option<Tier>,
+    pub accounts: BTreeMap<Provider, Account>,
+    /// Host patterns that are never read or acted on, beside the built-in ones.
+    pub sensitive_hosts: Vec<String>,
+    /// Host patterns to which the sensitive-site rules do not apply.
+    pub exempt_hosts: Vec<String>,
+    /// What clients call this browser profile. Empty for a generated name.
+    pub profile_name: String,
+}
+
+impl Settings {
+    pub fn account(&self, provider: Provider) -> Account {
+        self.accounts.get(&provider).cloned().unwrap_or_default()
+    }
+}

@@ -1,0 +1,1 @@
+//! Real-browser tests, fixture sites and benchmarks.
