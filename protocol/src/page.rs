@@ -1,1 +1,5 @@
 //! Messages between the executor and the content script.
+
+mod choices;
+
+pub use choices::*;
