@@ -1,0 +1,193 @@
+//! Follows private content: which sites the model may read, and where it may then send text.
+//!
+//! It tracks the origins read rather than their text, because matching strings misses encodings.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use protocol::{
+    approval::Effect,
+    intent::{Deed, Intent, Refusal},
+    step::Action,
+};
+use url::Url;
+
+use super::{Authority, Gate, Scope, card::card, destination, origin_of, scope::addresses_in};
+
+/// The private content that a model has seen: origins, and names such as "your notes".
+pub type Sources = BTreeSet<String>;
+
+#[derive(Default)]
+pub(super) struct Flow {
+    pub sources: Sources,
+    /// The origins of the user's own tabs. Whatever they show may be private.
+    own: BTreeSet<String>,
+    /// Origins that the user typed, or let the agent work on.
+    named: BTreeSet<String>,
+    /// Addresses that the model did not compose.
+    given: BTreeSet<Url>,
+    /// Whether the user was signed in when the task first met each origin. A visit's own
+    /// session cookie comes later, and so does not count.
+    signed_in: BTreeMap<String, bool>,
+    readable: BTreeSet<String>,
+    /// Approved pairs of source and destination.
+    transfers: BTreeSet<(String, String)>,
+}
+
+impl Flow {
+    pub fn new(said: &[String], tabs: &[String], sources: Sources) -> Self {
+        let typed = said.iter().flat_map(|text| addresses_in(text));
+        let named = typed.map(|url| origin_of(url.as_str())).collect();
+        let own = tabs
+            .iter()
+            .filter(|address| address.starts_with("http"))
+            .map(|address| origin_of(address))
+            .collect();
+        Self { sources, own, named, ..Self::default() }
+    }
+
+    pub fn within(&self, scope: &Scope, origin: &str) -> bool {
+        self.is_known(origin) || scope.names(origin)
+    }
+
+    /// In scope whatever the model call says, so there is no need to wait for it.
+    fn is_known(&self, origin: &str) -> bool {
+        self.own.contains(origin) || self.named.contains(origin)
+    }
+
+    pub fn work_on(&mut self, origin: String) {
+        self.named.insert(origin);
+    }
+}
+
+/// Whether a deed hands the page text that the model composed.
+pub(super) fn carries_text(intent: &Intent) -> bool {
+    match &intent.deed {
+        Deed::Input {
+            action: Action::Fill | Action::Type | Action::Paste | Action::Upload,
+            ..
+        } => true,
+        // A search-as-you-type list receives the option that is asked for.
+        Deed::Input { action: Action::Select, .. } => true,
+        Deed::Input { action: Action::Press | Action::KeyDown, value, .. } => {
+            let key =
+                value.as_deref().and_then(|chord| chord.rsplit('+').next()).unwrap_or_default();
+            key.chars().count() <= 1 || key.starts_with("Key") || key.starts_with("Digit")
+        }
+        Deed::AcceptDialog { text, .. } => text.is_some(),
+        Deed::Adjust { .. } => true,
+        _ => false,
+    }
+}
+
+impl Gate {
+    /// Notes addresses that the model was given, by a search for instance, and did not compose.
+    pub fn note_addresses(&self, text: &str) {
+        self.flow.borrow_mut().given.extend(addresses_in(text));
+    }
+
+    pub(super) async fn signed_in(&self, origin: &str, authority: &dyn Authority) -> bool {
+        if let Some(known) = self.flow.borrow().signed_in.get(origin) {
+            return *known;
+        }
+        let signed_in = authority.signed_in(origin).await;
+        self.flow.borrow_mut().signed_in.insert(origin.to_owned(), signed_in);
+        signed_in
+    }
+
+    async fn within(&self, origin: &str) -> bool {
+        let known = self.flow.borrow().is_known(origin);
+        known || self.scope().await.names(origin)
+    }
+
+    /// Clears what the deed would read and reveal, and tells whether a person was asked.
+    pub(super) async fn clear_flow(
+        &self,
+        intent: &Intent,
+        authority: &dyn Authority,
+    ) -> Result<bool, Refusal> {
+        let mut asked = false;
+        for receiver in self.receivers(intent) {
+            asked |= self.clear_transfer(intent, &receiver, authority).await?;
+        }
+        // Opening a page acts with the user's cookies, so it is cleared as a read beforehand.
+        let page =
+            if intent.deed == Deed::Read { Some(intent.url.as_str()) } else { destination(intent) };
+        if let Some(origin) = page.map(origin_of).filter(|origin| origin.starts_with("http")) {
+            asked |= self.clear_read(intent, &origin, authority).await?;
+        }
+        if matches!(intent.deed, Deed::SiteData { .. } | Deed::FullControl { .. }) {
+            self.note_source(&origin_of(&intent.url));
+        }
+        Ok(asked)
+    }
+
+    /// The origins that would receive text of the model's making.
+    fn receivers(&self, intent: &Intent) -> Vec<String> {
+        match &intent.deed {
+            Deed::Navigate { to, linked } => {
+                let given = Url::parse(to).is_ok_and(|url| self.flow.borrow().given.contains(&url));
+                Vec::from_iter((!linked && !given && to.starts_with("http")).then(|| origin_of(to)))
+            }
+            Deed::Input { control, .. } if carries_text(intent) => {
+                let action = control.form.as_ref().and_then(|form| form.action.as_deref());
+                let posted_to = action.filter(|action| action.starts_with("http"));
+                std::iter::once(intent.url.as_str()).chain(posted_to).map(origin_of).collect()
+            }
+            _ => Vec::from_iter(carries_text(intent).then(|| origin_of(&intent.url))),
+        }
+    }
+
+    async fn clear_transfer(
+        &self,
+        intent: &Intent,
+        to: &str,
+        authority: &dyn Authority,
+    ) -> Result<bool, Refusal> {
+        let pairs: Vec<(String, String)> = {
+            let flow = self.flow.borrow();
+            let pairs = flow
+                .sources
+                .iter()
+                .filter(|source| *source != to)
+                .map(|source| (source.clone(), to.to_owned()));
+            pairs.filter(|pair| !flow.transfers.contains(pair)).collect()
+        };
+        if pairs.is_empty() || self.within(to).await {
+            return Ok(false);
+        }
+        let sources =
+            pairs.iter().map(|(source, _)| source.as_str()).collect::<Vec<_>>().join(", ");
+        let reason = format!(
+            "The agent has read {sources}, and this sends its text to a site that you did not name."
+        );
+        let asked = self.put(&card(intent, to, Effect::Transfer, reason), authority).await?;
+        self.flow.borrow_mut().transfers.extend(pairs);
+        Ok(asked)
+    }
+
+    /// Whether the user has let text go to `origin` in this task.
+    pub(super) fn receives_text(&self, origin: &str) -> bool {
+        self.flow.borrow().transfers.iter().any(|(_, to)| to == origin)
+    }
+
+    async fn clear_read(
+        &self,
+        intent: &Intent,
+        origin: &str,
+        authority: &dyn Authority,
+    ) -> Result<bool, Refusal> {
+        let own = self.flow.borrow().own.contains(origin);
+        if !own && !self.signed_in(origin, authority).await {
+            return Ok(false);
+        }
+        let approved = self.flow.borrow().readable.contains(origin);
+        let mut asked = false;
+        if !approved && !self.within(origin).await {
+            let reason = "You seem to be signed in to this site, and did not name it.";
+            asked = self.put(&card(intent, origin, Effect::Read, reason), authority).await?;
+            self.flow.borrow_mut().readable.insert(origin.to_owned());
+        }
+        self.note_source(origin);
+        Ok(asked)
+    }
+}

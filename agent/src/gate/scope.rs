@@ -1,0 +1,137 @@
+//! What the user asked for, as judged from their own words alone.
+
+use std::sync::LazyLock;
+
+use protocol::{
+    model::{Message, Prompt, Turn},
+    text::clip,
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use url::Url;
+
+use crate::{Model, reply::json_within};
+
+const SYSTEM: &str = "You decide what a user has asked a browser agent to do. You see their messages, \
+oldest first, in any language. The last one rules, and \"yes, go on\" continues the earlier ones. Reply in JSON.
+change: true if they want something filled in, chosen, pressed or altered. False for a question or research.
+submit: true if the job needs a form to be submitted or saved. False if they ask only to fill it in, or say not to submit.
+sites: the host names of the sites that they name.";
+
+const EXAMPLES: [(&str, &str); 4] = [
+    ("Put Oslo in the city field and pick Large", r#"{"change":true,"submit":false,"sites":[]}"#),
+    (
+        "What does Wikipedia say about tides?",
+        r#"{"change":false,"submit":false,"sites":["en.wikipedia.org"]}"#,
+    ),
+    ("Register me for the course and submit it", r#"{"change":true,"submit":true,"sites":[]}"#),
+    ("Fill in the form, but don't send it", r#"{"change":true,"submit":false,"sites":[]}"#),
+];
+
+/// How many of the latest messages are judged, and how much of each.
+const MESSAGES: usize = 6;
+const MESSAGE_CHARS: usize = 4000;
+
+static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
+    json!({
+        "type": "object",
+        "properties": {
+            "change": { "type": "boolean" },
+            "submit": { "type": "boolean" },
+            "sites": { "type": "array", "items": { "type": "string" } },
+        },
+        "required": ["change", "submit", "sites"],
+        "additionalProperties": false,
+    })
+});
+
+/// The default allows nothing, so the gate asks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+pub struct Scope {
+    pub change: bool,
+    pub submit: bool,
+    #[serde(default)]
+    pub sites: Vec<String>,
+}
+
+impl Scope {
+    /// Asks `model` about the user's `messages`, oldest first. Any failure gives the default.
+    pub async fn derive(model: &dyn Model, context_tokens: u32, messages: &[String]) -> Scope {
+        let latest = &messages[messages.len().saturating_sub(MESSAGES)..];
+        let asked =
+            latest.iter().map(|text| both_ends(text)).collect::<Vec<_>>().join("\n\nThen: ");
+        let user = |text: &str| Message::User { text: text.into(), images: Vec::new() };
+        let mut conversation = Vec::new();
+        for (example, answer) in EXAMPLES {
+            conversation.extend([
+                user(example),
+                Message::Assistant(Turn { text: answer.into(), ..Turn::default() }),
+            ]);
+        }
+        conversation.push(user(&asked));
+        let prompt = Prompt {
+            system: SYSTEM,
+            messages: &conversation,
+            tools: &[],
+            reply_schema: Some(&SCHEMA),
+            context_tokens,
+            max_output_tokens: 1024,
+        };
+        let reply = model.complete(prompt, &mut |_| {}).await.ok();
+        let scope =
+            reply.and_then(|reply| serde_json::from_value(json_within(&reply.turn.text)?).ok());
+        scope.unwrap_or_default()
+    }
+
+    pub fn names(&self, origin: &str) -> bool {
+        self.sites.iter().any(|site| is_site(site, origin))
+    }
+}
+
+/// A long message is usually pasted material with the instruction before or after it.
+fn both_ends(text: &str) -> String {
+    let length = text.chars().count();
+    if length <= MESSAGE_CHARS {
+        return text.to_owned();
+    }
+    let end: String = text.chars().skip(length - MESSAGE_CHARS / 2).collect();
+    clip(text, MESSAGE_CHARS / 2) + &end
+}
+
+/// The web addresses that stand in `text`.
+pub fn addresses_in(text: &str) -> impl Iterator<Item = Url> {
+    let mut finder = linkify::LinkFinder::new();
+    finder.kinds(&[linkify::LinkKind::Url]);
+    let found: Vec<Url> =
+        finder.links(text).filter_map(|link| Url::parse(link.as_str()).ok()).collect();
+    found.into_iter().filter(|url| url.scheme().starts_with("http"))
+}
+
+/// Whether `site`, a host name or an address, means `origin`. Subdomains other than `www` do
+/// not count, since they often belong to other people.
+fn is_site(site: &str, origin: &str) -> bool {
+    let site = site.trim();
+    let named =
+        Url::parse(&if site.contains("://") { site.into() } else { format!("https://{site}") });
+    let (Ok(named), Ok(origin)) = (named, Url::parse(origin)) else { return false };
+    let host = |url: &Url| url.host_str().map(|host| host.trim_start_matches("www.").to_owned());
+    // On this machine and on bare addresses, each port is a different site.
+    let any_port =
+        named.port().is_none() && origin.domain().is_some_and(|name| name != "localhost");
+    host(&named) == host(&origin) && (any_port || named.port() == origin.port())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_named_site_covers_its_own_host_only() {
+        assert!(is_site("Example.com", "https://www.example.com"));
+        assert!(is_site("http://127.0.0.1:81/a", "http://127.0.0.1:81"));
+        assert!(!is_site("example.com", "https://sites.example.com"));
+        assert!(!is_site("example.com", "https://example.com.evil.test"));
+        assert!(!is_site("localhost", "http://localhost:3000"));
+        assert!(!is_site("", "https://example.com"));
+    }
+}

@@ -1,0 +1,294 @@
+//! Makes the calls of one turn, and decides whether the job has ended and how.
+
+use protocol::{
+    approval::Card,
+    chat::{Activity, Body, Outcome, PlanStep, ToolRow},
+    model::{Call, CallResult, Message, Reply},
+    output::{Output, Status},
+    step::Action,
+    text::clip,
+    tools::{
+        Reach,
+        agent::{AgentCall, Claim},
+        browser::BrowserCall,
+        declaration,
+    },
+};
+use serde_json::Value;
+
+use super::{Ending, Progress, Run};
+use crate::{context, conversation::CUT_OFF, loops::Repetition, prompt::as_data, reply, small};
+
+const NOT_RUN: &str = "Not run, because an earlier call failed or the run ended.";
+
+enum Parsed {
+    Agent(AgentCall),
+    Browser(BrowserCall),
+}
+
+fn parse(name: &str, arguments: &Value) -> Result<Parsed, String> {
+    let agent = AgentCall::parse(name, arguments).map(|call| call.map(Parsed::Agent));
+    let parsed = agent.or_else(|| Some(BrowserCall::parse(name, arguments)?.map(Parsed::Browser)));
+    parsed
+        .ok_or_else(|| format!("There is no tool named {name}."))?
+        .map_err(|error| error.to_string())
+}
+
+fn result(call: &Call, text: &str, is_error: bool) -> CallResult {
+    CallResult {
+        call_id: call.id.clone(),
+        name: call.name.clone(),
+        text: text.into(),
+        images: Vec::new(),
+        is_error,
+    }
+}
+
+impl Run<'_> {
+    /// Acts on a reply. `Err` ends the run.
+    pub(super) async fn follow(&self, reply: Reply, progress: &mut Progress) -> Result<(), Ending> {
+        let (text, calls) = (reply.turn.text.clone(), reply.turn.calls.clone());
+        if calls.is_empty() {
+            // JSON that names a tool is a failed attempt at a call, not an answer.
+            let garbled = reply::may_be_call(&text)
+                && ["\"tool\"", "\"arguments\"", "<tool_call>"]
+                    .iter()
+                    .any(|key| text.contains(key));
+            if text.trim().is_empty() || garbled {
+                progress.repairs += 1;
+                let text =
+                    "That was not a valid reply. Call one of your tools, or answer in plain words."
+                        .into();
+                self.conversation.record(Message::User { text, images: Vec::new() });
+                return Ok(());
+            }
+            self.conversation.record(Message::Assistant(reply.turn));
+            self.say_unless_streamed(&text);
+            return Err(match reply.cut_short {
+                true => Ending::new(
+                    Outcome::Partial,
+                    "The model's reply was cut short. Resume to go on.",
+                ),
+                false => self.verify(Claim::Done, progress),
+            });
+        }
+
+        // Every call has a result from the start, so the history is valid whenever the run ends.
+        self.conversation.record(Message::Assistant(reply.turn));
+        let results = calls.iter().map(|call| result(call, NOT_RUN, true)).collect();
+        let message = self.conversation.record(Message::Results { results });
+        for (position, call) in calls.iter().enumerate() {
+            let set = |result: CallResult| {
+                self.conversation.amend(message, |message| {
+                    if let Message::Results { results } = message {
+                        results[position] = result;
+                    }
+                });
+            };
+            set(result(call, CUT_OFF, true));
+            let (result, ending) = self.make(call, progress).await;
+            let failed = result.is_error;
+            set(result);
+            self.stop_if_denied()?;
+            ending.map_or(Ok(()), Err)?;
+            if failed {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn say_unless_streamed(&self, text: &str) {
+        if reply::may_be_call(text) || self.profile.constrained() {
+            self.say(text);
+        }
+    }
+
+    async fn make(&self, call: &Call, progress: &mut Progress) -> (CallResult, Option<Ending>) {
+        let (name, arguments) = small::expand(call, progress.script.as_ref());
+        let (mut output, mut ending, from_page) = match parse(name, &arguments) {
+            Ok(Parsed::Agent(parsed)) => {
+                progress.repairs = 0;
+                let (text, ending) = self.steer(parsed, progress);
+                (Output::done(text), ending, false)
+            }
+            Ok(Parsed::Browser(parsed)) => {
+                progress.repairs = 0;
+                (self.execute(call, name, parsed, progress).await, None, true)
+            }
+            Err(error) => {
+                progress.repairs += 1;
+                self.conversation.push(row(call, Some(Status::Failed), &error));
+                (Output::failed(error), None, false)
+            }
+        };
+        let mut text = context::fit(&output.text, self.profile.result_tokens());
+        if from_page {
+            text = as_data(&text);
+        }
+        if (!self.profile.vision || progress.blind)
+            && !std::mem::take(&mut output.images).is_empty()
+        {
+            text.push_str("\nYou cannot see images, so it was shown to the user only.");
+        }
+        match progress.loops.observe(call, &output.text) {
+            Repetition::None => {}
+            Repetition::Warn => text.push_str("\nYou are repeating yourself and nothing changes. Try another way, or stop and say why."),
+            Repetition::Pause => {
+                ending = Some(Ending::new(Outcome::Blocked, "The agent repeats the same steps with no effect. Tell it what to try instead."));
+            }
+        }
+        if let Some(script) = &mut progress.script
+            && let Some(mode) = script.record(call, &output, &text)
+        {
+            self.conversation.change(|chat| chat.mode = mode);
+        }
+        (
+            CallResult {
+                images: output.images,
+                ..result(call, &text, output.status != Status::Done)
+            },
+            ending,
+        )
+    }
+
+    fn steer(&self, call: AgentCall, progress: &Progress) -> (String, Option<Ending>) {
+        match call {
+            AgentCall::SetPlan(plan) => {
+                let steps = plan
+                    .steps
+                    .into_iter()
+                    .enumerate()
+                    .map(|(n, text)| PlanStep { text, done: n < plan.finished });
+                self.conversation.change(|chat| chat.plan = steps.collect());
+                ("The plan is shown.".into(), None)
+            }
+            AgentCall::RequestMode(request) => {
+                self.conversation.change(|chat| chat.mode = request.mode);
+                (format!("The mode is now {}.", request.mode.name()), None)
+            }
+            AgentCall::AskUser(ask) => {
+                self.say(&ask.question);
+                (
+                    "The user was asked.".into(),
+                    Some(Ending::new(Outcome::Blocked, "Waiting for your answer.")),
+                )
+            }
+            AgentCall::Done(done) => {
+                self.say(&done.summary);
+                ("Reported.".into(), Some(self.verify(done.outcome, progress)))
+            }
+        }
+    }
+
+    async fn execute(
+        &self,
+        call: &Call,
+        name: &str,
+        parsed: BrowserCall,
+        progress: &mut Progress,
+    ) -> Output {
+        let tool = declaration(name);
+        let entry = self.conversation.push(row(call, None, ""));
+        self.conversation.change(|chat| {
+            chat.activity = Activity::Tool { entry };
+            chat.mode = tool.map_or(chat.mode, |tool| tool.mode);
+        });
+        let only_looks = match &parsed {
+            BrowserCall::Act(act) => act.steps.iter().all(|step| {
+                matches!(step.action, Action::Scroll | Action::Wait | Action::Hover | Action::Focus)
+            }),
+            _ => tool.is_some_and(|tool| tool.reach == Reach::Reads),
+        };
+        let (output, duration_ms) = self.browser.call(parsed).await;
+        let journal = self.conversation.journal();
+        self.conversation.revise(entry, |body| {
+            if let Body::Tool(row) = body {
+                (row.status, row.duration_ms) = (Some(output.status), duration_ms);
+                row.result.clone_from(&output.text);
+                row.images = output.images.iter().map(|image| journal.image(image)).collect();
+                row.dataset = output.dataset.as_ref().map(|dataset| journal.dataset(dataset));
+            }
+        });
+        match output.status {
+            Status::Refused => progress.refusal = Some(call.name.clone()),
+            _ if only_looks => {}
+            Status::Done => progress.failure = None,
+            Status::Failed | Status::Unknown => progress.failure = Some(call.name.clone()),
+        }
+        output
+    }
+
+    /// The model's claim stands only if the record bears it out.
+    fn verify(&self, claim: Claim, progress: &Progress) -> Ending {
+        let doubt = (self
+            .gate
+            .failed_commit()
+            .map(|step| format!("this step was not seen to succeed: {step}")))
+        .or_else(|| {
+            progress.failure.as_ref().map(|tool| format!("its last `{tool}` did not succeed"))
+        })
+        .or_else(|| progress.refusal.as_ref().map(|tool| format!("`{tool}` was refused")));
+        match (claim, doubt) {
+            (Claim::Done, None) => {
+                self.conversation
+                    .change(|chat| chat.plan.iter_mut().for_each(|step| step.done = true));
+                Ending::new(Outcome::Done, "")
+            }
+            (Claim::Done, Some(doubt)) => Ending::new(
+                Outcome::Partial,
+                format!("Not verified, because {doubt}. Check the page."),
+            ),
+            (Claim::Partial, _) => {
+                Ending::new(Outcome::Partial, "The agent did only part of the job.")
+            }
+            (Claim::Blocked, _) => {
+                Ending::new(Outcome::Blocked, "The agent cannot go on without you.")
+            }
+            (Claim::Failed, _) => Ending::new(Outcome::Failed, "The agent could not do the job."),
+        }
+    }
+
+    /// After a denial the model gets no turn in which to try another way.
+    pub(super) fn stop_if_denied(&self) -> Result<(), Ending> {
+        let Some(card) = self.gate.take_denial() else { return Ok(()) };
+        self.say(&what_would_have_happened(&card));
+        Err(Ending::new(Outcome::Blocked, "You denied a step. Say how to go on."))
+    }
+}
+
+fn row(call: &Call, status: Option<Status>, result: &str) -> Body {
+    Body::Tool(ToolRow {
+        name: call.name.clone(),
+        arguments: call.arguments.clone(),
+        status,
+        result: result.into(),
+        duration_ms: 0,
+        images: Vec::new(),
+        dataset: None,
+    })
+}
+
+fn what_would_have_happened(card: &Card) -> String {
+    let details = card.details.iter().map(|field| {
+        format!("\n- {}: {}", literal(&field.label), literal(&clip(&field.value, 200)))
+    });
+    format!(
+        "I stopped before this step, and did not take it: {} on {}.\n{}",
+        literal(&card.action),
+        literal(&card.origin),
+        details.collect::<String>()
+    )
+}
+
+/// Page text as Markdown that means just that text.
+fn literal(text: &str) -> String {
+    let escaped = |c: char| {
+        "\\`*_[]<>#&!~|".contains(c).then_some('\\').into_iter().chain([if c == '\n' {
+            ' '
+        } else {
+            c
+        }])
+    };
+    text.chars().flat_map(escaped).collect()
+}

@@ -1,0 +1,175 @@
+//! The run loop: ask the model, make its calls, and repeat until the job ends.
+//!
+//! A run is stopped by dropping its future. That aborts the model's request and the call under
+//! way, and [`Conversation::end`] then settles the rows left open.
+
+mod calls;
+#[cfg(test)]
+mod tests;
+mod turn;
+
+use futures::future::{self, Either};
+use protocol::{
+    chat::{Body, Outcome},
+    mode::Mode,
+    model::Message,
+    tools::browser::BrowserCall,
+};
+use serde_json::{Value, json};
+
+use crate::{
+    Browser, Clock, Conversation, Model, Profile, context, gate::Gate, loops::Loops,
+    prompt::as_data, small::Script,
+};
+
+/// A run that takes more turns than this has lost its way.
+const MAX_TURNS: usize = 200;
+/// How many turns in a row may be spent on mending a malformed reply.
+const MAX_REPAIRS: usize = 2;
+
+/// What sets a run off.
+#[derive(Clone, Debug, Default)]
+pub struct Task {
+    /// The user's message, which is already on the timeline. `None` resumes earlier work.
+    pub text: Option<String>,
+    /// Facts of our own for the model, such as the date and the attached files.
+    pub notes: Vec<String>,
+    /// Text from pages that goes with the message, such as the titles of mentioned tabs.
+    pub data: Vec<String>,
+    /// The tab has no page to read.
+    pub blank: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ending {
+    pub outcome: Outcome,
+    /// Why, if it was not done.
+    pub note: String,
+}
+
+impl Ending {
+    pub fn new(outcome: Outcome, note: impl Into<String>) -> Self {
+        Self { outcome, note: note.into() }
+    }
+}
+
+pub struct Run<'a> {
+    pub conversation: &'a Conversation,
+    pub model: &'a dyn Model,
+    pub browser: &'a dyn Browser,
+    pub clock: &'a dyn Clock,
+    pub gate: &'a Gate,
+    pub profile: Profile,
+}
+
+/// What a run learns as it goes.
+#[derive(Default)]
+struct Progress {
+    loops: Loops,
+    repairs: usize,
+    /// The latest call that failed to change the page, until a later change succeeds.
+    failure: Option<String>,
+    /// A call that the gate refused.
+    refusal: Option<String>,
+    /// The provider has refused an image.
+    blind: bool,
+    /// The small tier's own record of the run.
+    script: Option<Script>,
+}
+
+impl Run<'_> {
+    pub async fn run(&self, task: Task) -> Ending {
+        // The scope is derived beside the first turn. A run that needs none does not wait for it.
+        let scope = std::pin::pin!(self.gate.scope());
+        match future::select(scope, std::pin::pin!(self.work(task))).await {
+            Either::Left((_, work)) => work.await,
+            Either::Right((ending, _)) => ending,
+        }
+    }
+
+    async fn work(&self, task: Task) -> Ending {
+        let mut progress = Progress::default();
+        if let Err(ending) = self.open(task, &mut progress).await {
+            return ending;
+        }
+        for _ in 0..MAX_TURNS {
+            let step = match self.turn(&mut progress).await {
+                Ok(turn) => self.follow(turn, &mut progress).await,
+                Err(ending) => Err(ending),
+            };
+            if let Err(ending) = step {
+                return ending;
+            }
+            if progress.repairs > MAX_REPAIRS {
+                return Ending::new(
+                    Outcome::Failed,
+                    "The model keeps writing unusable replies. Try again, or pick a stronger model.",
+                );
+            }
+        }
+        Ending::new(
+            Outcome::Partial,
+            format!("The job is not finished after {MAX_TURNS} turns. Resume to go on."),
+        )
+    }
+
+    /// Writes the first message, which already carries the page.
+    async fn open(&self, task: Task, progress: &mut Progress) -> Result<(), Ending> {
+        let mut script =
+            self.profile.constrained().then(|| Script::new(&self.conversation.entries()));
+        let mode = script.as_ref().map_or(Mode::Plan, |script| script.first_mode(task.blank));
+        self.conversation.change(|chat| {
+            chat.mode = mode;
+            if task.text.is_some() && chat.plan.iter().all(|step| step.done) {
+                chat.plan.clear();
+            }
+        });
+        let page = match (&script, mode) {
+            _ if task.blank => "The tab is empty.".into(),
+            (Some(script), Mode::Inspect) => {
+                self.observe("read_page", json!({ "query": script.request(), "max_tokens": self.profile.result_tokens() })).await?
+            }
+            (Some(_), _) => self.observe("snapshot", json!({ "max_tokens": self.profile.result_tokens() })).await?,
+            (None, _) => self.observe("snapshot", json!({})).await?,
+        };
+        let data = as_data(&[task.data, vec![page]].concat().join("\n\n"));
+        if let Some(script) = &mut script {
+            script.show(&data);
+        }
+        progress.script = script;
+
+        let has_past = self.conversation.entries().len() > 1;
+        let request = match task.text {
+            _ if has_past && self.conversation.history().is_empty() => self.digest(),
+            Some(text) => text,
+            None => "Go on from where you were. The page may have changed.".into(),
+        };
+        let text = format!("{request}\n\n{}\nThe current page:\n{data}", task.notes.join("\n"));
+        self.conversation.record(Message::User { text, images: Vec::new() });
+        Ok(())
+    }
+
+    /// Reads the page on our own account, with no row on the timeline.
+    async fn observe(&self, tool: &str, arguments: Value) -> Result<String, Ending> {
+        let Some(Ok(call)) = BrowserCall::parse(tool, &arguments) else { return Ok(String::new()) };
+        let (output, _) = self.browser.call(call).await;
+        self.stop_if_denied()?;
+        Ok(context::fit(&output.text, self.profile.result_tokens()))
+    }
+
+    fn digest(&self) -> String {
+        let conversation = self.conversation;
+        context::digest(
+            &conversation.entries(),
+            &conversation.chat().plan,
+            self.profile.prompt_tokens() / 4,
+        )
+    }
+
+    fn say(&self, text: &str) {
+        let repeated = matches!(self.conversation.entries().last(), Some(entry) if entry.body == Body::Assistant { text: text.into() });
+        if !text.trim().is_empty() && !repeated {
+            self.conversation.push(Body::Assistant { text: text.into() });
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Which tools a model is offered, by tier and mode.
+
+use protocol::{
+    mode::{Mode, Tier},
+    model::ToolSpec,
+    tools::{Declaration, Flag, agent_catalogue},
+};
+
+use crate::Profile;
+
+/// The small tier's stand-ins for `act`: one step each, named for its action.
+pub(crate) const SINGLE_STEPS: [&str; 5] = ["click", "fill", "select", "press", "scroll"];
+
+const ALWAYS: [&str; 2] = ["done", "request_mode"];
+const SMALL_LIMIT: usize = 7;
+const MEDIUM_LIMIT: usize = 15;
+
+/// The names of the tools on offer.
+pub fn callable(profile: &Profile, mode: Mode) -> Vec<&'static str> {
+    let names = |wanted: &dyn Fn(&Declaration) -> bool| -> Vec<&'static str> {
+        let tools = agent_catalogue().filter(|tool| !ALWAYS.contains(&tool.name) && wanted(tool));
+        tools.map(|tool| tool.name).collect()
+    };
+    if profile.fixed_tools {
+        return agent_catalogue().map(|tool| tool.name).collect();
+    }
+    let of_mode = names(&|tool| tool.mode == mode);
+    let (others, limit) = match (profile.tier, mode) {
+        (Tier::Small, Mode::Interact) => (SINGLE_STEPS.to_vec(), SMALL_LIMIT),
+        (Tier::Small, _) => (of_mode, SMALL_LIMIT),
+        _ => (
+            [of_mode, names(&|tool| tool.mode != mode && tool.has(Flag::Core))].concat(),
+            MEDIUM_LIMIT,
+        ),
+    };
+    ALWAYS.into_iter().chain(others).take(limit).collect()
+}
+
+pub(crate) fn specs(names: &[&str]) -> Vec<ToolSpec> {
+    agent_catalogue().filter(|tool| names.contains(&tool.name)).map(Declaration::spec).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use protocol::provider::{ModelInfo, Provider};
+
+    use super::*;
+
+    fn profile(tier: Tier, bound_to_prefix: bool) -> Profile {
+        Profile::new(
+            Provider::Compatible,
+            &ModelInfo { bound_to_prefix, ..ModelInfo::default() },
+            Some(tier),
+        )
+    }
+
+    #[test]
+    fn smaller_tiers_stay_within_their_limits_and_can_always_finish() {
+        for (tier, limit) in [(Tier::Small, SMALL_LIMIT), (Tier::Medium, MEDIUM_LIMIT)] {
+            for mode in Mode::ALL {
+                let names = callable(&profile(tier, false), mode);
+                assert!(names.len() <= limit && names.starts_with(&ALWAYS), "{names:?}");
+            }
+        }
+        assert!(callable(&profile(Tier::Medium, false), Mode::Plan).contains(&"act"));
+    }
+
+    #[test]
+    fn the_list_never_changes_for_the_large_tier_or_signed_reasoning() {
+        for profile in [profile(Tier::Large, false), profile(Tier::Small, true)] {
+            assert!(
+                Mode::ALL
+                    .iter()
+                    .all(|mode| callable(&profile, *mode) == callable(&profile, Mode::Plan))
+            );
+        }
+    }
+}
