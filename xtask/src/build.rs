@@ -1,0 +1,157 @@
+//! Builds `dist/extension` and `dist/outrigger`, redoing only what is stale.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::Result;
+use wasm_bindgen_cli_support::Bindgen;
+
+use crate::{
+    lower, setup,
+    shell::{self, Run, cargo, fingerprint, npm_tool, scratch, target_folder, when_stale},
+};
+
+pub const WASM: &str = "wasm32-unknown-unknown";
+pub const EXTENSION: &str = "dist/extension";
+
+/// Each name is a crate, `outrigger-NAME`, that ships in the extension.
+pub const MODULES: [(&str, Form); 3] =
+    [("background", Form::Wasm), ("panel", Form::Wasm), ("content", Form::Script)];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// `wasm/NAME.js`, an ES module that loads `wasm/NAME_bg.wasm`.
+    Wasm,
+    /// `NAME.js`, a classic script with no WebAssembly in it, which runs under any page's CSP.
+    Script,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Profile {
+    Quick,
+    Release,
+}
+
+impl Profile {
+    pub fn new(quick: bool) -> Self {
+        if quick { Profile::Quick } else { Profile::Release }
+    }
+
+    fn folder(self) -> &'static str {
+        match self {
+            Profile::Quick => "debug",
+            Profile::Release => "release",
+        }
+    }
+
+    fn cargo_build(self) -> Command {
+        match self {
+            Profile::Quick => cargo(&["build"]),
+            Profile::Release => cargo(&["build", "--release"]),
+        }
+    }
+}
+
+pub fn all(profile: Profile) -> Result<()> {
+    extension(profile)?;
+    program(profile)
+}
+
+pub fn extension(profile: Profile) -> Result<()> {
+    setup::npm_packages(Path::new("."))?;
+    copy_static_files()?;
+    for form in [Form::Wasm, Form::Script] {
+        let names: Vec<_> = MODULES.iter().filter(|m| m.1 == form).map(|m| m.0).collect();
+        let folder = compile(&names, form, profile)?;
+        for name in names {
+            finish(name, &folder.join(format!("outrigger_{name}.wasm")), form, profile)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn program_name() -> String {
+    format!("outrigger{}", env::consts::EXE_SUFFIX)
+}
+
+fn program(profile: Profile) -> Result<()> {
+    if !Path::new("bridge/src/main.rs").exists() {
+        return Ok(());
+    }
+    profile.cargo_build().args(["--package", "outrigger"]).run()?;
+    let built = target_folder().join(profile.folder()).join(program_name());
+    let output = Path::new("dist").join(program_name());
+    when_stale(&output, &scratch("program.stamp"), &fingerprint(&built)?, || {
+        // A program that is running cannot be overwritten, but it can be unlinked.
+        let _ = fs::remove_file(&output);
+        Ok(fs::copy(&built, &output).map(drop)?)
+    })
+}
+
+/// Compiles crates to WebAssembly and returns the folder that has the modules.
+fn compile(names: &[&str], form: Form, profile: Profile) -> Result<PathBuf> {
+    let mut command = profile.cargo_build();
+    command.args(["--target", WASM]);
+    command.args(names.iter().map(|name| format!("--package=outrigger-{name}")));
+    let mut folder = target_folder();
+    if form == Form::Script {
+        // Sharing the folder of intermediate files saves compiling every macro a second time.
+        command.env("CARGO_BUILD_BUILD_DIR", &folder);
+        folder.push("lowered");
+        command.arg("--target-dir").arg(&folder).env("RUSTFLAGS", lower::RUSTFLAGS);
+        // Unoptimised code makes a script that is slow both to produce and to inject.
+        command.args(["--config", "profile.dev.opt-level='s'"]);
+        command.args(["--config", "profile.dev.debug-assertions=false"]);
+    }
+    command.run()?;
+    Ok(folder.join(WASM).join(profile.folder()))
+}
+
+/// Turns a compiled module into the files that the extension loads.
+fn finish(name: &str, module: &Path, form: Form, profile: Profile) -> Result<()> {
+    let output = Path::new(EXTENSION).join(match form {
+        Form::Wasm => format!("wasm/{name}_bg.wasm"),
+        Form::Script => format!("{name}.js"),
+    });
+    let inputs = fingerprint(module)? + &fingerprint(&env::current_exe()?)?;
+    when_stale(&output, &scratch(&format!("{name}.stamp")), &inputs, || match form {
+        Form::Wasm => bind(name, module, &output, profile),
+        Form::Script => lower::to_script(module, &scratch(name), &output, profile),
+    })
+}
+
+fn bind(name: &str, module: &Path, output: &Path, profile: Profile) -> Result<()> {
+    Bindgen::new()
+        .input_path(module)
+        .out_name(name)
+        .web(true)?
+        .omit_default_module_path(true)
+        .remove_name_section(profile == Profile::Release)
+        .generate(Path::new(EXTENSION).join("wasm"))?;
+    if profile == Profile::Release {
+        npm_tool("wasm-opt").arg(output).args(["-O2", "-o"]).arg(output).run()?;
+    }
+    Ok(())
+}
+
+/// Copies `manifest/`, starting afresh if a file has left it since the last build.
+fn copy_static_files() -> Result<()> {
+    let mut files = shell::files_in(Path::new("manifest"))?;
+    let shipped = ["json", "js", "html", "css", "png", "svg"];
+    files.retain(|file| file.extension().is_some_and(|e| shipped.iter().any(|kind| e == *kind)));
+    let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+
+    let list = scratch("static-files.txt");
+    let previous = fs::read_to_string(&list).unwrap_or_default();
+    if previous.lines().any(|old| !names.contains(&old.into())) {
+        let _ = fs::remove_dir_all(EXTENSION);
+    }
+    for file in &files {
+        let contents = fs::read(Path::new("manifest").join(file))?;
+        shell::write(&Path::new(EXTENSION).join(file), contents)?;
+    }
+    shell::write(&list, names.join("\n"))
+}

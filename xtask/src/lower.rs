@@ -1,0 +1,75 @@
+//! Lowers a WebAssembly module to one classic script.
+//!
+//! A page whose CSP lacks `wasm-unsafe-eval` forbids its content scripts to compile WebAssembly
+//! too, and many sites that people log in to send such a policy.
+
+use std::{fs, path::Path};
+
+use anyhow::{Context, Result, ensure};
+use wasm_bindgen_cli_support::Bindgen;
+
+use crate::{
+    build::Profile,
+    shell::{Run, npm_tool},
+};
+
+/// wasm2js cannot translate reference types or multiple return values.
+pub const RUSTFLAGS: &str = "-Ctarget-cpu=mvp";
+
+/// What the precompiled standard library uses whatever our flags say.
+const FEATURES: [&str; 4] = [
+    "--enable-bulk-memory",
+    "--enable-sign-ext",
+    "--enable-nontrapping-float-to-int",
+    "--enable-mutable-globals",
+];
+
+pub fn to_script(module: &Path, scratch: &Path, output: &Path, profile: Profile) -> Result<()> {
+    fs::create_dir_all(scratch)?;
+    // Seeing the standard library's features listed, wasm-bindgen would add a second table.
+    let stripped = scratch.join("stripped.wasm");
+    npm_tool("wasm-opt")
+        .arg(module)
+        .args(["--strip-target-features", "-o"])
+        .arg(&stripped)
+        .run()?;
+    Bindgen::new().input_path(&stripped).out_name("module").bundler(true)?.generate(scratch)?;
+
+    let lowered =
+        npm_tool("wasm2js").arg(scratch.join("module_bg.wasm")).arg("-O2").args(FEATURES).read()?;
+    fs::write(scratch.join("lowered.js"), detach_on_growth(&lowered)?)?;
+
+    let entry = scratch.join("module.js");
+    let source = replace_once(&fs::read_to_string(&entry)?, "./module_bg.wasm", "./lowered.js")?;
+    fs::write(&entry, source)?;
+
+    let mut esbuild = npm_tool("esbuild");
+    esbuild.arg(entry).args(["--bundle", "--format=iife", "--log-level=warning"]);
+    esbuild.arg(if profile == Profile::Release { "--minify" } else { "--minify-whitespace" });
+    esbuild.arg(format!("--outfile={}", output.display())).run()
+}
+
+/// Makes growing the memory detach the old buffer, as it does in WebAssembly. That is how
+/// wasm-bindgen notices that its cached views are stale; wasm2js only copies.
+fn detach_on_growth(script: &str) -> Result<String> {
+    if script.matches("new ArrayBuffer(").count() <= 1 {
+        // A module that never allocates keeps the buffer that it starts with.
+        return Ok(script.to_owned());
+    }
+    let start = script
+        .find("function __wasm_memory_grow")
+        .context("cannot find where the generated script grows its memory")?;
+    let (before, grow) = script.split_at(start);
+    let grow = replace_once(
+        grow,
+        "newBuffer = new ArrayBuffer(",
+        "newBuffer = buffer.transferToFixedLength(",
+    )?;
+    Ok(before.to_owned() + &replace_once(&grow, "newHEAP8.set(HEAP8);", "")?)
+}
+
+fn replace_once(text: &str, old: &str, new: &str) -> Result<String> {
+    let count = text.matches(old).count();
+    ensure!(count == 1, "expected `{old}` once in the generated script, found it {count} times");
+    Ok(text.replacen(old, new, 1))
+}
