@@ -1,0 +1,1 @@
+//! Drives the side panel and the options page as a user would.

@@ -1,0 +1,89 @@
+//! The launcher, the built extension's shell, and the harness that the other tests stand on.
+
+use launcher::EXTENSION_ID;
+use outrigger_tests::{Browser, Reply, ScriptedModel, Site, eventually};
+use serde_json::json;
+
+#[tokio::test]
+async fn a_form_is_filled_with_trusted_input_under_another_host_name() {
+    let site = Site::start();
+    site.page(
+        "/",
+        "<form method=post action=/save enctype=multipart/form-data>
+           <label>Name <input name=name value=old></label> <input name=trusted type=hidden>
+           <select name=size><option>S<option>M</select>
+           <button onclick='form.trusted.value = event.isTrusted'>Save</button>
+         </form>",
+    );
+    let browser = Browser::start().await;
+    let page = browser.open(&site.url_on("shop.test", "/")).await;
+    page.fill("text=Name", "Zoë").await;
+    page.type_text(" & co!").await;
+    page.press("Backspace").await;
+    page.select("select", "M").await;
+    page.click("text=Save").await;
+
+    let post = site.wait_for_post("/save").await;
+    assert_eq!(post.form(), [("name", "Zoë & co"), ("trusted", "true"), ("size", "M")]);
+    assert_eq!(post.host(), "shop.test");
+    page.wait_for_text("Received").await;
+
+    let unlisted = json!({"url": site.url_on("shop.localhost", "/")});
+    assert_eq!(
+        page.call("Page.navigate", unlisted).await["errorText"],
+        "net::ERR_NAME_NOT_RESOLVED"
+    );
+}
+
+#[tokio::test]
+async fn the_panel_opens_and_storage_outlives_a_restart_but_nothing_outlives_the_browser() {
+    let browser = Browser::start().await;
+    assert_eq!(browser.extension().eval::<String>("chrome.runtime.id").await, EXTENSION_ID);
+    browser.extension().run("chrome.storage.local.set({kept: 7})").await;
+    let panel = browser.open_panel().await;
+    assert!(panel.eval::<bool>("chrome.tabs.getCurrent().then(tab => !tab)").await);
+    panel.close().await;
+
+    let browser = browser.restart().await;
+    let read = "chrome.storage.local.get('kept').then(stored => stored.kept)";
+    assert_eq!(browser.extension().eval::<u32>(read).await, 7);
+
+    let profile = browser.launched().profile().path().to_owned();
+    let mut events = browser.cdp().events();
+    drop(browser);
+    while events.recv().await.is_some() {}
+    assert!(!profile.exists());
+}
+
+#[tokio::test]
+async fn the_worker_can_be_killed() {
+    let browser = Browser::start().await;
+    let count = "chrome.runtime.getContexts({contextTypes: ['BACKGROUND']}).then(c => c.length)";
+    let state = "navigator.serviceWorker.ready.then(r => r.active.state == 'activated')";
+    browser.extension().wait_for(state).await;
+    browser.extension().wait_for(count).await;
+    browser.kill_worker().await;
+    let workers = async || browser.extension().eval::<u32>(count).await;
+    eventually("the worker to go", async || (workers().await == 0).then_some(())).await;
+}
+
+#[tokio::test]
+async fn the_scripted_model_streams_and_notices_an_abort() {
+    let model = ScriptedModel::replies([Reply::call("done", json!({})), Reply::hang()]);
+    let browser = Browser::start().await;
+    let ask = |system: &str, then: &str| {
+        let messages = json!([{"role": "system", "content": system}]);
+        let body = json!({"model": "scripted", "stream": true, "messages": messages});
+        let request = json!({"method": "POST", "body": body.to_string()});
+        format!("fetch('{}/chat/completions', {request}).then(r => r.{then})", model.address())
+    };
+    let page = browser.extension();
+    let scope: String = page.eval(&ask("You decide what a user has asked for.", "text()")).await;
+    assert!(scope.contains("sites"), "{scope}");
+    let stream: String = page.eval(&ask("Work.", "text()")).await;
+    assert!(stream.contains(r#""name":"done""#) && stream.ends_with("[DONE]\n\n"), "{stream}");
+    assert_eq!((model.requests().len(), model.aborts()), (1, 0));
+
+    page.run(&ask("Work.", "body.cancel()")).await;
+    model.wait_for_abort().await;
+}
