@@ -1,0 +1,147 @@
+//! Where a provider is, and how requests to it are signed.
+
+use std::time::Duration;
+
+use protocol::provider::{Account, Provider};
+use reqwest::{
+    Method, RequestBuilder, Response,
+    header::{HeaderMap, HeaderName, HeaderValue},
+};
+use serde_json::Value;
+use url::Url;
+
+use crate::failure::Failure;
+
+/// How long a request that runs no model may take.
+const LOOKUP_TIMEOUT: Duration = Duration::from_secs(15);
+
+#[derive(Clone)]
+pub(crate) struct Endpoint {
+    pub provider: Provider,
+    account: Account,
+    http: reqwest::Client,
+}
+
+impl Endpoint {
+    pub fn new(provider: Provider, account: &Account) -> Self {
+        let builder = reqwest::Client::builder();
+        #[cfg(not(target_arch = "wasm32"))]
+        let builder = builder.redirect(reqwest::redirect::Policy::none());
+        let http = builder.build().expect("a client with no TLS or header settings always builds");
+        Endpoint { provider, account: account.clone(), http }
+    }
+
+    pub fn has_key(&self) -> bool {
+        !self.account.key.trim().is_empty()
+    }
+
+    /// The address as messages show it: no path, query or password.
+    pub fn origin(&self) -> String {
+        self.base().map(|url| url.origin().ascii_serialization()).unwrap_or_default()
+    }
+
+    /// Hides the key and custom header values, which some servers quote in their errors.
+    pub fn redact(&self, text: &str) -> String {
+        let secrets = std::iter::once(&self.account.key).chain(self.account.headers.values());
+        // A placeholder such as "x" is no secret, and hiding it would garble the message.
+        let words = secrets.flat_map(|secret| secret.split_whitespace()).filter(|w| w.len() >= 4);
+        words.fold(text.to_owned(), |text, word| text.replace(word, "[hidden]"))
+    }
+
+    /// `path` is relative to the API's root, and may carry a query.
+    pub fn request(&self, method: Method, path: &str) -> Result<RequestBuilder, Failure> {
+        let base = self.base()?;
+        let mut url = base.join(path).map_err(|_| bad_address())?;
+        if base.query().is_some() {
+            url.query_pairs_mut().extend_pairs(base.query_pairs());
+        }
+        Ok(self.http.request(method, url).headers(self.headers()?))
+    }
+
+    /// Fails unless the status is a success.
+    pub async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
+        let response = request.send().await.map_err(|_| Failure::Unreachable)?;
+        match response.status().is_success() {
+            true => Ok(response),
+            false => Err(Failure::of_response(response).await),
+        }
+    }
+
+    /// A short request for JSON: a POST if there is a body, else a GET.
+    pub async fn look_up(&self, path: &str, body: Option<Value>) -> Result<Value, Failure> {
+        let request = match body {
+            Some(body) => self.request(Method::POST, path)?.json(&body),
+            None => self.request(Method::GET, path)?,
+        };
+        let response = self.send(request.timeout(LOOKUP_TIMEOUT)).await?;
+        response.json().await.map_err(|_| Failure::NotAnApi)
+    }
+
+    fn base(&self) -> Result<Url, Failure> {
+        let mut url = Url::parse(self.account.address_for(self.provider))
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or_else(bad_address)?;
+        url.set_path(&root_path(self.provider, url.path()));
+        Ok(url)
+    }
+
+    fn headers(&self) -> Result<HeaderMap, Failure> {
+        let mut headers = HeaderMap::new();
+        if self.provider == Provider::Anthropic {
+            let fixed = HeaderValue::from_static;
+            headers.insert("anthropic-version", fixed("2026-10-21"));
+            headers.insert("anthropic-dangerous-direct-browser-access", fixed("true"));
+        }
+        if self.has_key() {
+            let key = self.account.key.trim();
+            // `Authorization` is preferred, as browsers remove it from a cross-origin redirect.
+            let (name, value) = match self.provider {
+                Provider::Gemini => ("x-goog-api-key", key.to_owned()),
+                Provider::Azure => ("api-key", key.to_owned()),
+                _ => ("authorization", format!("Bearer {key}")),
+            };
+            headers.insert(name, header_value(&value).ok_or(Failure::MalformedKey)?);
+        }
+        for (name, value) in &self.account.headers {
+            let parsed = HeaderName::try_from(name.trim()).ok().zip(header_value(value.trim()));
+            let (name, value) = parsed.ok_or(Failure::Setup(
+                "A custom header holds a character that HTTP does not allow",
+            ))?;
+            headers.insert(name, value);
+        }
+        Ok(headers)
+    }
+}
+
+fn header_value(text: &str) -> Option<HeaderValue> {
+    HeaderValue::from_str(text).ok().filter(|_| text.is_ascii())
+}
+
+fn bad_address() -> Failure {
+    Failure::Setup("The provider needs an address that starts with http:// or https://")
+}
+
+/// The API's root, from the forms in which providers' own pages show the address.
+fn root_path(provider: Provider, path: &str) -> String {
+    let routes: &[&str] = match provider {
+        Provider::Anthropic => &["/messages", "/v1"],
+        Provider::Gemini => &["/models", "/v1beta"],
+        Provider::Ollama => &["/chat/completions", "/v1", "/api/chat", "/api"],
+        _ => &["/chat/completions", "/responses"],
+    };
+    let path = routes
+        .iter()
+        .fold(path.trim_end_matches('/'), |path, route| path.strip_suffix(route).unwrap_or(path));
+    match (provider, path) {
+        (Provider::Azure, "" | "/openai") => "/openai/v1/".into(),
+        (Provider::OpenRouter, "") => "/api/v1/".into(),
+        (Provider::OpenAi | Provider::LmStudio | Provider::LlamaCpp, "") => "/v1/".into(),
+        _ => format!("{path}/"),
+    }
+}
+
+/// A model's id as one segment of a path.
+pub(crate) fn segment(id: &str) -> String {
+    url::form_urlencoded::byte_serialize(id.as_bytes()).collect()
+}

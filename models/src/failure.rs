@@ -1,0 +1,244 @@
+//! What went wrong, and how to tell the user.
+
+use protocol::{
+    model::{ModelError, ModelErrorKind as Kind},
+    provider::Provider,
+};
+use reqwest::{Response, header::HeaderMap};
+use serde_json::Value;
+
+use crate::{endpoint::Endpoint, json::Lenient};
+
+/// The most characters of a provider's own message that are passed on.
+const LONGEST_QUOTE: usize = 400;
+
+const NO_CREDIT: &[&str] = &[
+    "insufficient_quota",
+    "spend_limit_reached",
+    "credit balance",
+    "billing_error",
+    "insufficient balance",
+    "insufficient credits",
+    "key limit exceeded",
+];
+const BAD_KEY: &[&str] = &["api_key_invalid", "api key not valid", "api key expired"];
+const OVERFLOW: &[&str] = &[
+    "context_length_exceeded",
+    "context length",
+    "context window",
+    "context size",
+    "context limit",
+    "prompt is too long",
+    "prompt too long",
+    "input token count",
+];
+const NO_MODEL: &[&str] = &[
+    "model_not_found",
+    "deploymentnotfound",
+    "not a valid model",
+    "invalid model",
+    "model not exist",
+    "no models loaded",
+    "file does not exist",
+];
+const IMAGE: &[&str] = &["image", "multimodal", "multi-modal"];
+
+pub(crate) enum Failure {
+    /// The account cannot be used as it is written.
+    Setup(&'static str),
+    MalformedKey,
+    Unreachable,
+    NotAnApi,
+    /// The stream ended early or held something unreadable.
+    Broken,
+    Refused(Refusal),
+}
+
+/// An error in the provider's own words.
+pub(crate) struct Refusal {
+    /// `None` for an error in mid-stream.
+    pub status: Option<u16>,
+    code: Option<u64>,
+    message: String,
+    /// The whole body in lower case, with its codes and details, for recognising the cause.
+    pub evidence: String,
+    retry_after_ms: Option<u64>,
+    should_retry: Option<bool>,
+}
+
+impl Failure {
+    pub async fn of_response(response: Response) -> Failure {
+        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let text = response.text().await.unwrap_or_default();
+        // A proxy's HTML error page says nothing that the status does not.
+        let plain = if text.trim_start().starts_with('<') { "" } else { text.trim() };
+        let mut refusal = Refusal::of(&plain.parse().unwrap_or_else(|_| Value::from(plain)));
+        refusal.status = Some(status);
+        refusal.retry_after_ms = stated_delay(&headers).or(refusal.retry_after_ms);
+        refusal.should_retry = header(&headers, "x-should-retry").and_then(|v| v.parse().ok());
+        Failure::Refused(refusal)
+    }
+
+    pub fn of_event(event: &Value) -> Failure {
+        Failure::Refused(Refusal::of(event))
+    }
+
+    pub fn kind(&self, provider: Provider) -> Kind {
+        match self {
+            Failure::Setup(_) | Failure::NotAnApi => Kind::Other,
+            Failure::MalformedKey => Kind::BadKey,
+            Failure::Unreachable => Kind::ServerDown,
+            Failure::Broken => Kind::Temporary { retry_after_ms: None },
+            Failure::Refused(refusal) if refusal.is_of_origin(provider) => Kind::OriginRefused,
+            Failure::Refused(refusal) => refusal.kind(),
+        }
+    }
+
+    pub fn explain(&self, endpoint: &Endpoint, model: &str) -> ModelError {
+        let kind = self.kind(endpoint.provider);
+        let who = server_name(endpoint.provider);
+        let message = match self {
+            Failure::Setup(cause) => format!("{cause}. Correct it in Settings."),
+            Failure::MalformedKey => {
+                "The key holds a character that no key has. Paste it again in Settings.".into()
+            }
+            Failure::NotAnApi => format!(
+                "{} did not answer as a model server would. Check the address in Settings.",
+                endpoint.origin()
+            ),
+            Failure::Broken => format!("{who} broke off its reply. Try again."),
+            Failure::Unreachable => advice(kind, None, endpoint, model),
+            Failure::Refused(refusal) => {
+                let advice = advice(kind, refusal.status, endpoint, model);
+                let quote: String =
+                    endpoint.redact(&refusal.message).chars().take(LONGEST_QUOTE).collect();
+                if quote.is_empty() { advice } else { format!("{advice} It said: {quote}") }
+            }
+        };
+        ModelError { kind, message }
+    }
+}
+
+impl Refusal {
+    fn of(body: &Value) -> Refusal {
+        let body = body.get(0).unwrap_or(body);
+        let error = body.get("error").unwrap_or(body);
+        let places = [&error["metadata"]["raw"], &error["message"], error, &body["detail"]];
+        let delay = error["details"].items().iter().find_map(|info| info["retryDelay"].as_str());
+        Refusal {
+            status: None,
+            code: error["code"].as_u64(),
+            message: places.iter().find_map(|place| place.as_str()).unwrap_or_default().into(),
+            evidence: body.to_string().to_lowercase(),
+            retry_after_ms: delay.and_then(|d| milliseconds(d.trim_end_matches('s'), 1000.0)),
+            should_retry: None,
+        }
+    }
+
+    pub fn mentions(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.evidence.contains(phrase))
+    }
+
+    fn is_of_origin(&self, provider: Provider) -> bool {
+        match self.status {
+            Some(403) if provider == Provider::Ollama && self.message.is_empty() => true,
+            Some(401 | 403) => self.mentions(&["cors", "origin "]),
+            _ => false,
+        }
+    }
+
+    pub fn kind(&self) -> Kind {
+        let temporary = Kind::Temporary { retry_after_ms: self.retry_after_ms };
+        let missing = self.mentions(&["model"])
+            && self.mentions(&["not found", "not_found", "does not exist"]);
+        match self.status.map(u64::from).or(self.code) {
+            Some(402) => Kind::OutOfCredit,
+            _ if self.mentions(NO_CREDIT) => Kind::OutOfCredit,
+            // Gemini states a delay of seconds even when the day's quota is gone.
+            Some(429) if self.mentions(&["perday"]) => Kind::OutOfCredit,
+            Some(401) => Kind::BadKey,
+            _ if self.mentions(BAD_KEY) => Kind::BadKey,
+            Some(408 | 409 | 429 | 502..) if self.should_retry != Some(false) => temporary,
+            _ if self.mentions(OVERFLOW) => Kind::ContextOverflow,
+            _ if self.mentions(NO_MODEL) => Kind::MissingModel,
+            Some(400 | 404) if missing => Kind::MissingModel,
+            Some(403) if !self.mentions(&["moderation", "flagged"]) => Kind::BadKey,
+            _ if self.mentions(IMAGE) => Kind::ImageRefused,
+            Some(413) => Kind::ContextOverflow,
+            _ if self.should_retry == Some(true) => temporary,
+            _ if self.should_retry == Some(false) => Kind::Other,
+            _ if self.mentions(&["invalid_request", "invalid_prompt", "more system memory"]) => {
+                Kind::Other
+            }
+            None | Some(500) => temporary,
+            _ => Kind::Other,
+        }
+    }
+}
+
+fn server_name(provider: Provider) -> &'static str {
+    if provider == Provider::Compatible { "The server" } else { provider.preset().label }
+}
+
+fn advice(kind: Kind, status: Option<u16>, endpoint: &Endpoint, model: &str) -> String {
+    let (provider, at) = (endpoint.provider, endpoint.origin());
+    let (who, key_page) = (server_name(provider), provider.preset().key_page);
+    let code = status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
+    match kind {
+        Kind::ServerDown => {
+            let check = if key_page.is_some() { "Check your connection" } else { "Start it" };
+            format!("{who} did not answer at {at}. {check}, or correct the address in Settings.")
+        }
+        Kind::OriginRefused if provider == Provider::Ollama => format!(
+            "Ollama at {at} refused this extension's origin. Set OLLAMA_ORIGINS to \
+             chrome-extension:// followed by the extension's id, and restart Ollama."
+        ),
+        Kind::OriginRefused => {
+            format!("{who} refuses requests from a browser. Allow them (CORS) in its settings.")
+        }
+        Kind::BadKey => {
+            let what = if endpoint.has_key() { "refused the key" } else { "needs a key" };
+            let source = key_page.map(|page| format!(" from {page}")).unwrap_or_default();
+            format!("{who} {what}. Paste a valid key{source} in Settings.")
+        }
+        Kind::MissingModel if provider == Provider::Ollama => {
+            format!("Ollama has no model `{model}`. Check the name and pull it in Settings.")
+        }
+        Kind::MissingModel => format!("{who} has no model `{model}`. Choose another model."),
+        Kind::OutOfCredit => {
+            format!("{who} says your credit or quota is spent. Add more, or choose another model.")
+        }
+        Kind::Temporary { .. } => format!("{who} is busy or failing{code}. Try again shortly."),
+        Kind::ContextOverflow => format!(
+            "The chat is too long for `{model}`. Start a new chat, or choose a larger model."
+        ),
+        Kind::ImageRefused => {
+            format!("`{model}` refused an image. Go on without it, or choose another model.")
+        }
+        Kind::Other if matches!(status, Some(300..400 | 404 | 405)) => format!(
+            "{who} could not serve this request at {at}{code}. Check the model and the address \
+             in Settings; a Chat Completions address usually ends in /v1."
+        ),
+        Kind::Other => {
+            format!("{who} refused the request{code}. Start a new chat, or choose another model.")
+        }
+    }
+}
+
+fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+fn stated_delay(headers: &HeaderMap) -> Option<u64> {
+    let number = |name, unit| milliseconds(header(headers, name)?, unit);
+    let date = |name| httpdate::parse_http_date(header(headers, name)?).ok();
+    number("retry-after-ms", 1.0).or_else(|| number("retry-after", 1000.0)).or_else(|| {
+        let wait = date("retry-after")?.duration_since(date("date")?).ok()?;
+        wait.as_millis().try_into().ok()
+    })
+}
+
+fn milliseconds(number: &str, unit: f64) -> Option<u64> {
+    let number = number.parse::<f64>().ok().filter(|n| n.is_finite() && *n >= 0.0)?;
+    Some((number * unit).ceil() as u64)
+}
