@@ -1,0 +1,114 @@
+//! How to start a user's browser again the way that it last ran.
+
+use std::{
+    path::PathBuf,
+    process::{Command, Stdio},
+};
+
+use serde::{Deserialize, Serialize};
+use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
+
+use crate::error::{Error, Result};
+
+/// Switches that belong to one run: they open a control port, or a particular window.
+const NOT_REPEATED: [&str; 5] =
+    ["--remote-", "--app", "--incognito", "--no-startup-window", "--restart"];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Restart {
+    pub program: PathBuf,
+    pub switches: Vec<String>,
+    /// With `started`, this identifies the process that ran the host.
+    pid: u32,
+    started: u64,
+}
+
+impl Restart {
+    /// Describes the browser that started this process.
+    pub(crate) fn of_parent() -> Option<Self> {
+        let mut system = System::new();
+        let mut pid = process(&mut system, Pid::from_u32(std::process::id()))?.parent()?;
+        // On Windows the browser starts a host through the command interpreter.
+        if let shell = process(&mut system, pid)?
+            && shell.name().eq_ignore_ascii_case("cmd.exe")
+        {
+            pid = shell.parent()?;
+        }
+        let browser = process(&mut system, pid)?;
+        let arguments: Vec<_> = browser.cmd().iter().map(|word| word.to_string_lossy()).collect();
+        Some(Self {
+            program: browser.exe()?.to_owned(),
+            switches: switches(&arguments),
+            pid: pid.as_u32(),
+            started: browser.start_time(),
+        })
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        process(&mut System::new(), Pid::from_u32(self.pid)).is_some_and(|process| {
+            process.start_time() == self.started && process.status() != ProcessStatus::Zombie
+        })
+    }
+
+    /// The browser is the user's own, so it outlives this process and its Ctrl-C.
+    pub(crate) fn start(&self) -> Result<()> {
+        let mut command = Command::new(&self.program);
+        command.args(&self.switches);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let started = tokio::process::Command::from(command).spawn();
+        let program = self.program.display().to_string();
+        started.map(drop).map_err(|cause| Error::Start { program, cause })
+    }
+}
+
+fn process(system: &mut System, pid: Pid) -> Option<&Process> {
+    let always = sysinfo::UpdateKind::Always;
+    let wanted = ProcessRefreshKind::nothing().without_tasks().with_exe(always).with_cmd(always);
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, wanted);
+    system.process(pid)
+}
+
+/// The switches of a command line, without the pages that it opened.
+fn switches(arguments: &[impl AsRef<str>]) -> Vec<String> {
+    let words: Vec<String> = match arguments {
+        // On Linux the browser rewrites its arguments as one line, with spaces between them.
+        [line] => {
+            line.as_ref().split(" --").skip(1).map(|word| format!("--{}", bare(word))).collect()
+        }
+        _ => arguments.iter().map(|word| word.as_ref().to_owned()).collect(),
+    };
+    let repeated = |word: &String| {
+        word.starts_with("--") && !NOT_REPEATED.iter().any(|start| word.starts_with(start))
+    };
+    words.into_iter().filter(repeated).collect()
+}
+
+/// Cuts off the addresses that follow a switch, whose value may itself hold spaces.
+fn bare(switch: &str) -> String {
+    let mut words = switch.split(' ');
+    let first = words.next().unwrap_or_default();
+    let value = |word: &&str| first.contains('=') && !word.contains(':');
+    std::iter::once(first).chain(words.take_while(value)).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_restart_keeps_the_profile_and_drops_pages_and_control_ports() {
+        let words = [
+            "/opt/chrome",
+            "--remote-debugging-port=9222",
+            "--no-first-run",
+            "page.html",
+            "--profile-directory=Profile 1",
+            "https://example.com/pay",
+        ];
+        let kept = ["--no-first-run", "--profile-directory=Profile 1"];
+        assert_eq!(switches(&words), kept);
+        assert_eq!(switches(&[words.join(" ")]), kept);
+    }
+}
