@@ -1,1 +1,22 @@
-//! Drives your own browser from MCP clients, scripts and terminals.
+//! The native `outrigger` program. It holds no browser logic: clients reach the extension's one
+//! executor and gate through a host that the browser starts.
+
+mod artifacts;
+mod cli;
+pub mod client;
+mod deadlines;
+mod error;
+pub mod home;
+mod host;
+pub mod install;
+mod launch;
+mod mcp;
+pub mod private;
+pub mod profile;
+mod restart;
+mod socket;
+pub mod uploads;
+mod wording;
+
+pub use cli::main;
+pub use error::{Error, Result};

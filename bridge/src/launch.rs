@@ -1,0 +1,129 @@
+//! Starts a private browser with the extension, and leaves nothing of it behind.
+
+use std::{
+    ffi::OsString,
+    fs::{self, File},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use launcher::{Browser, Options, Profile};
+use tempfile::TempDir;
+
+use crate::{
+    client::Destination,
+    home::{Home, file_name},
+    install,
+    private::Private,
+};
+
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
+#[command(next_help_heading = "Private browser")]
+pub struct Launch {
+    /// Show no window
+    #[arg(long)]
+    pub headless: bool,
+    /// The unpacked extension [default: `extension` beside this program]
+    #[arg(long, value_name = "DIR")]
+    extension: Option<PathBuf>,
+    /// Keep the profile in this folder instead of throwing it away
+    #[arg(long, value_name = "DIR")]
+    user_data_dir: Option<PathBuf>,
+    /// Resolve only localhost and names under .test
+    #[arg(long)]
+    loopback_only: bool,
+    /// Pass a switch to the browser
+    #[arg(long, value_name = "SWITCH", allow_hyphen_values = true)]
+    browser_arg: Vec<OsString>,
+}
+
+/// Dropping it closes the browser, then removes its folders.
+pub struct Launched {
+    pub browser: Browser,
+    pub destination: Destination,
+    _state: TempDir,
+}
+
+impl Launch {
+    pub fn is_throwaway(&self) -> bool {
+        self.user_data_dir.is_none()
+    }
+
+    pub async fn start(&self, home: &Home) -> Result<Launched> {
+        let program = std::env::current_exe()?;
+        let extension = self.extension(&program)?;
+        ensure!(
+            !cfg!(windows) || !install::registrations(home)?.is_empty(),
+            "On Windows a browser finds its hosts in the registry. Run `outrigger install` once."
+        );
+        let profile = self.user_data_dir.as_ref().map_or_else(Profile::throwaway, Profile::kept)?;
+        install::register(profile.path(), &program)?;
+        let state = tempfile::Builder::new().prefix("outrigger-").tempdir()?;
+        let private = Private::create(state.path(), self.is_throwaway(), self.headless)?;
+        let options = Options {
+            headless: self.headless,
+            loopback_only: self.loopback_only,
+            args: self.browser_arg.clone(),
+            env: vec![private.variable()],
+            ..Options::new(extension, profile)
+        };
+        let browser = Browser::launch(&options).await?;
+        Ok(Launched { browser, destination: Destination::launched(private), _state: state })
+    }
+
+    fn extension(&self, program: &Path) -> Result<PathBuf> {
+        let folder = match &self.extension {
+            Some(folder) => folder.clone(),
+            None => program.canonicalize()?.with_file_name("extension"),
+        };
+        ensure!(
+            folder.join("manifest.json").is_file(),
+            "There is no extension in {}. Name its folder with --extension DIR.",
+            folder.display()
+        );
+        Ok(folder)
+    }
+}
+
+/// The name under which other commands find a private browser, for as long as this is held.
+pub struct Listing {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Listing {
+    pub fn reserve(home: &Home, name: &str) -> Result<Self> {
+        if home.choose(Some(name)).is_ok() {
+            bail!("One of your own browser profiles is named \"{name}\". Choose another --name.");
+        }
+        home.folder("private")?;
+        let path = listing_file(home, name);
+        let lock = File::create(path.with_extension("lock"))?;
+        lock.try_lock().ok().with_context(|| format!("A browser named \"{name}\" is running."))?;
+        crate::home::remove(&path)?;
+        Ok(Self { path, _lock: lock })
+    }
+
+    pub fn publish(&self, launched: &Launched) -> Result<()> {
+        Ok(crate::home::write(&self.path, &launched.destination.private())?)
+    }
+
+    /// A listing counts only while its launcher holds the lock: a killed one leaves its files.
+    pub fn find(home: &Home, name: &str) -> Result<Option<Private>> {
+        let path = listing_file(home, name);
+        let held =
+            File::open(path.with_extension("lock")).is_ok_and(|f| f.try_lock_shared().is_err());
+        Ok(if held { crate::home::read(&path)? } else { None })
+    }
+}
+
+impl Drop for Listing {
+    fn drop(&mut self) {
+        fs::remove_file(&self.path).ok();
+        fs::remove_file(self.path.with_extension("lock")).ok();
+    }
+}
+
+fn listing_file(home: &Home, name: &str) -> PathBuf {
+    home.path().join("private").join(format!("{}.json", file_name(&name.to_lowercase())))
+}
