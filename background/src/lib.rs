@@ -1,1 +1,65 @@
-//! The service worker: messages, storage and connections.
+//! The service worker: messages, storage, alarms and connections. It wires the agent, the
+//! executor and the models together, and may be killed at any moment.
+
+mod approvals;
+mod attention;
+mod audit;
+mod chats;
+mod clients;
+mod grants;
+mod panel;
+mod platform;
+mod providers;
+mod settings;
+mod store;
+mod supervision;
+mod worker;
+
+use chrome::runtime::Port;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+
+/// A failure, worded for the user.
+#[derive(Clone, Debug, thiserror::Error)]
+enum Error {
+    #[error("The browser's storage failed: {0}. Free some disk space, then try again.")]
+    Storage(String),
+    #[error(
+        "`{0}` was stored by a newer Outrigger or is damaged. It is untouched; update Outrigger to open it."
+    )]
+    Unreadable(String),
+    #[error(transparent)]
+    Browser(#[from] chrome::Error),
+    /// The request cannot be met as it stands.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[wasm_bindgen(start)]
+fn start() {
+    console_error_panic_hook::set_once();
+    spawn_local(worker::ready());
+}
+
+/// Receives the events that can wake the worker, from the loader.
+#[wasm_bindgen]
+pub fn on_event(name: String, argument: JsValue) {
+    // Opening the panel needs the click's gesture, which does not survive waiting.
+    if name == "notifications.onClicked" {
+        return attention::follow(&argument.as_string().unwrap_or_default());
+    }
+    spawn_local(async move {
+        worker::ready().await;
+        match name.as_str() {
+            "runtime.onConnect" => panel::accept(Port::from(argument)),
+            "runtime.onInstalled" | "runtime.onStartup" => {
+                attention::open_panel_from_toolbar();
+                clients::host::seek();
+            }
+            "alarms.onAlarm" => clients::host::connect(),
+            _ => {}
+        }
+    });
+}

@@ -25,6 +25,8 @@ pub enum FromHost {
     /// The answer to [`ToHost::Hello`]. In a `throwaway` profile nobody needs pairing.
     Ready {
         throwaway: bool,
+        /// The secret of the process that launched this browser, which needs no pairing either.
+        launcher: Option<String>,
     },
     Client {
         connection: u32,

@@ -1,6 +1,7 @@
 //! Types that cross a boundary: steps, tool declarations, messages and stored records.
 
 pub mod approval;
+pub mod audit;
 pub mod bridge;
 pub mod chat;
 pub mod file;

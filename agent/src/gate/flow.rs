@@ -14,7 +14,7 @@ use url::Url;
 use super::{Authority, Gate, Scope, card::card, destination, origin_of, scope::addresses_in};
 
 /// The private content that a model has seen: origins, and names such as "your notes".
-pub type Sources = BTreeSet<String>;
+pub(super) type Sources = BTreeSet<String>;
 
 #[derive(Default)]
 pub(super) struct Flow {

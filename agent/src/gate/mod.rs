@@ -3,6 +3,7 @@
 
 mod card;
 mod classify;
+mod cookies;
 mod flow;
 mod scope;
 mod sensitive;
@@ -19,10 +20,15 @@ use protocol::{
     intent::{Clearance, Deed, Intent, Refusal},
     output::Status,
 };
+use serde::{Deserialize, Serialize};
 use url::Url;
 
-use self::{card::card, classify::Class, flow::Flow};
-pub use self::{card::summary, flow::Sources, scope::Scope, sensitive::Rules};
+use self::{
+    card::card,
+    classify::Class,
+    flow::{Flow, Sources},
+};
+pub use self::{card::summary, cookies::signs_in, scope::Scope, sensitive::Rules};
 
 /// What the gate needs from the browser and the user.
 #[async_trait(?Send)]
@@ -44,6 +50,13 @@ pub struct Gate {
     record: RefCell<Record>,
 }
 
+/// What one task's gate hands on to the next in the same chat, also across a crash.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trail {
+    sources: Sources,
+    doubtful: Vec<Card>,
+}
+
 /// What has happened so far.
 #[derive(Default)]
 struct Record {
@@ -53,6 +66,8 @@ struct Record {
     failed_commit: Option<String>,
     /// Commits that may or may not have happened.
     doubtful: Vec<Card>,
+    /// The commits of the call under way, of which the caller has not heard yet.
+    undelivered: Vec<Card>,
     /// The origin on which the step before this one was approved as irreversible.
     just_approved: Option<String>,
     denied: Option<Card>,
@@ -65,15 +80,16 @@ impl Gate {
     }
 
     /// For a model's steps. `said` is the user's own text, `tabs` the addresses of the pages
-    /// that they pointed at, and `sources` the private content that the model has seen before.
+    /// that they pointed at, and `trail` what the chat's last gate left.
     pub fn for_task(
         scope: impl Future<Output = Scope> + 'static,
         said: &[String],
         tabs: &[String],
-        sources: Sources,
+        trail: Trail,
     ) -> Self {
-        let flow = RefCell::new(Flow::new(said, tabs, sources));
-        Self { scope: Some(scope.boxed_local().shared()), flow, record: RefCell::default() }
+        let flow = RefCell::new(Flow::new(said, tabs, trail.sources));
+        let record = Record { doubtful: trail.doubtful, ..Record::default() }.into();
+        Self { scope: Some(scope.boxed_local().shared()), flow, record }
     }
 
     /// Waits for the scope. Awaiting this beside the first turn has it ready for the first step.
@@ -84,8 +100,19 @@ impl Gate {
         }
     }
 
-    pub fn sources(&self) -> Sources {
-        self.flow.borrow().sources.clone()
+    pub fn trail(&self) -> Trail {
+        let record = self.record.borrow();
+        let doubtful = [record.doubtful.as_slice(), &record.undelivered].concat();
+        Trail { sources: self.flow.borrow().sources.clone(), doubtful }
+    }
+
+    /// Ends a call. If its result is not `delivered`, the caller cannot know what it committed.
+    pub fn end_call(&self, delivered: bool) {
+        let mut record = self.record.borrow_mut();
+        let commits = std::mem::take(&mut record.undelivered);
+        if !delivered {
+            record.doubtful.extend(commits);
+        }
     }
 
     /// Notes private content that reached the model other than from a page.
@@ -161,7 +188,9 @@ impl Gate {
                 _ => {}
             }
         }
-        self.record.borrow_mut().committing = commit;
+        let mut record = self.record.borrow_mut();
+        record.undelivered.extend(commit.clone());
+        record.committing = commit;
         Ok(Clearance { asked, commits })
     }
 

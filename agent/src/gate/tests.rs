@@ -50,7 +50,7 @@ impl User {
 
 fn task(change: bool, submit: bool) -> Gate {
     let scope = Scope { change, submit, sites: vec!["named.example".into()] };
-    Gate::for_task(async { scope }, &[], &[HOME.into()], Sources::new())
+    Gate::for_task(async { scope }, &[], &[HOME.into()], Trail::default())
 }
 
 fn control(kind: ControlKind, name: &str) -> Control {
@@ -205,7 +205,7 @@ fn private_text_crosses_to_an_unnamed_site_only_with_approval_once_per_pair() {
 #[test]
 fn research_from_an_empty_tab_asks_nothing() {
     let (user, gate) =
-        (User::default(), Gate::for_task(async { Scope::default() }, &[], &[], Sources::new()));
+        (User::default(), Gate::for_task(async { Scope::default() }, &[], &[], Trail::default()));
     for site in ["a", "b", "c", "d", "e"].map(|name| format!("https://{name}.example/?q=tides")) {
         assert_eq!(user.is_asked(&gate, "about:blank", open(&site)), []);
         assert_eq!(user.is_asked(&gate, &site, Deed::Read), []);
@@ -264,4 +264,18 @@ fn a_card_shows_the_forms_values_and_a_denial_is_kept_for_the_run_loop() {
         (card.origin.as_str(), card.details[0].label.as_str()),
         ("https://mail.example", "Name")
     );
+}
+
+#[test]
+fn a_commit_whose_result_was_lost_is_repeated_only_with_approval_in_the_next_task() {
+    let (user, gate) = (User::default(), task(true, true));
+    user.is_asked(&gate, HOME, save());
+    gate.report(Status::Done);
+    let next = |trail| {
+        let scope = Scope { change: true, submit: true, sites: Vec::new() };
+        Gate::for_task(async { scope }, &[], &[HOME.into()], trail)
+    };
+    assert_eq!(user.is_asked(&next(gate.trail()), HOME, save()), [Effect::Irreversible]);
+    gate.end_call(true);
+    assert_eq!(user.is_asked(&next(gate.trail()), HOME, save()), []);
 }

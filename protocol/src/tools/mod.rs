@@ -82,6 +82,13 @@ macro_rules! tools {
                 schema: $crate::tools::schema::schema_of::<$arguments>,
             }),*];
 
+            pub fn declaration(&self) -> &'static $crate::tools::Declaration {
+                let name = match self {
+                    $(Self::$variant(_) => $name,)*
+                };
+                Self::DECLARATIONS.iter().find(|tool| tool.name == name).expect("it is declared above")
+            }
+
             /// Returns `None` if no tool of this family has that name.
             pub fn parse(
                 name: &str,

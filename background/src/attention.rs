@@ -1,0 +1,90 @@
+//! Leads the user to the panel: from the toolbar, and when something there waits for them.
+
+use std::cell::Cell;
+
+use protocol::chat::ChatId;
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::json;
+
+use crate::{
+    chats,
+    platform::{new_id, tell},
+    worker::{in_background, worker},
+};
+
+thread_local! {
+    static WAITING: Cell<usize> = const { Cell::new(0) };
+}
+
+pub fn open_panel_from_toolbar() {
+    tell("sidePanel.setPanelBehavior", (json!({ "openPanelOnActionClick": true }),));
+}
+
+/// Clears the badge that a killed worker left.
+pub fn reset() {
+    set_badge(WAITING.get());
+}
+
+fn set_badge(waiting: usize) {
+    WAITING.set(waiting);
+    let text = if waiting == 0 { String::new() } else { waiting.to_string() };
+    tell("action.setBadgeBackgroundColor", (json!({ "color": "#c2410c" }),));
+    tell("action.setBadgeText", (json!({ "text": text }),));
+}
+
+/// Counts on the toolbar's badge until it is dropped.
+pub struct Summons(String);
+
+impl Summons {
+    /// Also shows a notification, unless a panel already shows `chat` (or, for `None`, anything).
+    pub fn new(title: &str, message: &str, chat: Option<&ChatId>) -> Self {
+        set_badge(WAITING.get() + 1);
+        let id = format!("{}/{}", chat.map_or("", String::as_str), new_id());
+        if !worker().views.show(chat) {
+            notify(&id, title, message);
+        }
+        Self(id)
+    }
+}
+
+impl Drop for Summons {
+    fn drop(&mut self) {
+        set_badge(WAITING.get().saturating_sub(1));
+        tell("notifications.clear", (&self.0,));
+    }
+}
+
+/// `id` starts with the chat to open when the notification is clicked, and a slash.
+pub fn notify(id: &str, title: &str, message: &str) {
+    let options =
+        json!({ "type": "basic", "iconUrl": "/icons/128.png", "title": title, "message": message });
+    tell("notifications.create", (id, options));
+}
+
+/// Opens the panel on what a clicked notification was about.
+pub fn follow(notification: &str) {
+    /// The browser's name for the window in front.
+    const CURRENT_WINDOW: i32 = -2;
+    #[derive(Deserialize)]
+    struct Window {
+        id: i32,
+    }
+    let opened =
+        chrome::call::<IgnoredAny, _>("sidePanel.open", (json!({ "windowId": CURRENT_WINDOW }),));
+    let chat = notification.split('/').next().filter(|chat| !chat.is_empty()).map(str::to_owned);
+    in_background(async move {
+        if let Some(chat) = chat {
+            chats::show_next(&chat);
+        }
+        if opened.await.is_err() {
+            tell(
+                "windows.create",
+                (json!({ "url": "panel.html", "type": "popup", "width": 400, "height": 720 }),),
+            );
+        } else {
+            let window: Window = chrome::call("windows.getLastFocused", [(); 0]).await?;
+            tell("windows.update", (window.id, json!({ "focused": true })));
+        }
+        Ok(())
+    });
+}

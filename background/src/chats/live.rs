@@ -1,0 +1,288 @@
+//! A chat in memory: its tabs, and starting and stopping its runs.
+
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
+
+use agent::{Conversation, Ending, Profile};
+use engine::{Session, SessionEvent, SessionState};
+use futures::{
+    FutureExt,
+    channel::oneshot,
+    future::{AbortHandle, abortable},
+};
+use protocol::{
+    TabId,
+    chat::{Activity, Body, ChatId, ChatState, Outcome},
+    panel::{Access, Event, UserMessage},
+    text::clip,
+};
+use serde::{Deserialize, Serialize};
+use wasm_bindgen_futures::spawn_local;
+
+use super::{
+    journal::Keys,
+    task::{self, Order},
+};
+use crate::{
+    Error, Result, platform,
+    providers::Choice,
+    store::records::PASSING,
+    worker::{in_background, worker},
+};
+
+/// Far more than any model's window takes in one message.
+const MAX_MESSAGE_CHARS: usize = 200_000;
+
+/// A chat's tabs, which outlive the worker but not the browser.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Tabs {
+    adopted: Option<TabId>,
+    session: Option<SessionState>,
+}
+
+pub fn tabs_key(chat: &ChatId) -> String {
+    format!("tabs/{chat}")
+}
+
+struct Running {
+    abort: AbortHandle,
+    ended: oneshot::Sender<Ending>,
+}
+
+pub struct LiveChat {
+    pub id: ChatId,
+    pub conversation: Conversation,
+    pub session: Session,
+    pub(super) adopted: Cell<Option<TabId>>,
+    pub(super) profile: Cell<Option<Profile>>,
+    running: RefCell<Option<Running>>,
+}
+
+impl LiveChat {
+    pub(super) fn new(conversation: Conversation, tabs: Tabs) -> Self {
+        let id = conversation.chat().id.clone();
+        let chat = id.clone();
+        let on_event = move |event| {
+            let chat = chat.clone();
+            spawn_local(async move {
+                if let Some(chat) = worker().chats.loaded(&chat) {
+                    chat.on_session_event(event);
+                }
+            });
+        };
+        Self {
+            id,
+            conversation,
+            session: worker().engine.session("Outrigger", tabs.session, Box::new(on_event)),
+            adopted: tabs.adopted.into(),
+            profile: Cell::new(None),
+            running: RefCell::default(),
+        }
+    }
+
+    pub(super) fn keys(&self) -> Keys {
+        Keys(self.id.clone())
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.running.borrow().is_some()
+    }
+
+    pub fn state(&self) -> ChatState {
+        let chat = self.conversation.chat().clone();
+        let profile = self.profile.get();
+        let callable = profile
+            .iter()
+            .flat_map(|profile| agent::callable(profile, chat.mode))
+            .map(str::to_owned)
+            .collect();
+        let working_tab = self.session.tab().filter(|_| chat.activity != Activity::Idle);
+        ChatState {
+            tab: working_tab.or(self.adopted.get()),
+            tier: profile.map(|profile| profile.tier),
+            callable,
+            chat,
+        }
+    }
+
+    pub(super) fn announce(&self) {
+        worker().views.tell(&self.id, || Event::State { state: self.state() });
+    }
+
+    pub(super) fn tabs_changed(&self) {
+        let (key, tabs) = (
+            tabs_key(&self.id),
+            Tabs { adopted: self.adopted.get(), session: Some(self.session.state()) },
+        );
+        in_background(async move { PASSING.set(&key, &tabs).await });
+        self.announce();
+    }
+
+    fn on_session_event(&self, event: SessionEvent) {
+        match event {
+            SessionEvent::StopRequested => self.stop(),
+            SessionEvent::TabClosed(tab) => {
+                self.adopted.set(self.adopted.get().filter(|adopted| *adopted != tab));
+                self.pause("The task's tab was closed. Resume to go on in the tab that is shown.");
+                self.tabs_changed();
+            }
+            SessionEvent::TabsChanged => self.tabs_changed(),
+        }
+    }
+
+    /// The model in force. A chat's own model has its tier derived afresh.
+    pub(super) fn choice(&self) -> Option<Choice> {
+        let settings = worker().settings.get();
+        let name = self.conversation.chat().model.clone().or(settings.model.clone())?;
+        let tier = settings.tier.filter(|_| settings.model.as_ref() == Some(&name));
+        Some(Choice { account: settings.account(name.provider), name, tier })
+    }
+
+    pub fn refresh_profile(self: &Rc<Self>) {
+        let chat = self.clone();
+        spawn_local(async move {
+            let choice = chat.choice();
+            let model = match &choice {
+                Some(choice) => worker().providers.model(choice).await.ok(),
+                None => None,
+            };
+            if chat.choice() == choice && !chat.is_running() {
+                chat.profile.set(model.map(|model| model.profile));
+                chat.announce();
+            }
+        });
+    }
+
+    pub async fn adopt(&self, tab: TabId) -> Result<()> {
+        if let Access::Internal { reason } | Access::Sensitive { reason } =
+            worker().settings.access(&chrome::tabs::get(tab).await?.url)
+        {
+            return Err(Error::Invalid(reason));
+        }
+        self.adopted.set(Some(tab));
+        if self.session.tab() != Some(tab) {
+            self.pause("You adopted another tab. Resume to go on there.");
+        }
+        self.tabs_changed();
+        Ok(())
+    }
+
+    pub fn release(&self) {
+        self.adopted.set(None);
+        self.pause("You released the tab. Resume to go on.");
+        self.tabs_changed();
+    }
+
+    /// Starts a run. During one, the message is a correction: the run starts over on its tab.
+    pub fn send(self: &Rc<Self>, message: UserMessage) -> Result<()> {
+        let continues = self.conversation.chat().activity != Activity::Idle;
+        self.add_message(&message)?;
+        let UserMessage { text, shown, mentions, .. } = message;
+        drop(self.start(Order {
+            text: Some(text),
+            shown,
+            mentions,
+            continues,
+            ..Order::default()
+        }));
+        Ok(())
+    }
+
+    pub fn add_message(&self, message: &UserMessage) -> Result<()> {
+        if message.text.trim().is_empty() && message.attachments.is_empty() {
+            return Err(Error::Invalid("The message is empty.".into()));
+        }
+        if message.text.chars().count() > MAX_MESSAGE_CHARS {
+            return Err(Error::Invalid(format!(
+                "The message is longer than {MAX_MESSAGE_CHARS} characters. Send it in parts."
+            )));
+        }
+        self.abort(Ending::new(Outcome::Stopped, "The user took the chat over."));
+        self.conversation.settle();
+        for file in &message.attachments {
+            worker().db.put(self.keys().files() + &file.name, file);
+        }
+        let attachments: Vec<String> =
+            message.attachments.iter().map(|file| file.name.clone()).collect();
+        let title = message
+            .text
+            .lines()
+            .find(|line| !line.trim().is_empty())
+            .or(attachments.first().map(String::as_str));
+        self.conversation.change(|chat| {
+            if chat.title.is_empty() {
+                chat.title = clip(title.unwrap_or_default().trim(), 60);
+            }
+            (chat.draft, chat.updated) = (String::new(), platform::now());
+        });
+        self.conversation.push(Body::User { text: message.text.clone(), attachments });
+        Ok(())
+    }
+
+    pub fn resume(self: &Rc<Self>, shown: Option<TabId>) {
+        if !self.is_running() && !self.conversation.said().is_empty() {
+            drop(self.start(Order { shown, continues: true, ..Order::default() }));
+        }
+    }
+
+    /// Starts the agent on `order`. The result resolves to how the run ended.
+    pub fn start(self: &Rc<Self>, order: Order) -> oneshot::Receiver<Ending> {
+        self.spawn(task::run(self.clone(), order))
+    }
+
+    /// Makes `work` this chat's run.
+    pub fn spawn(
+        self: &Rc<Self>,
+        work: impl Future<Output = Ending> + 'static,
+    ) -> oneshot::Receiver<Ending> {
+        let (work, abort) = abortable(work);
+        let (ended, ending) = oneshot::channel();
+        self.running.replace(Some(Running { abort, ended }));
+        self.conversation.set_activity(Activity::Thinking);
+        let (chat, awake) = (self.clone(), platform::keep_awake());
+        spawn_local(work.map(move |result| {
+            if let Ok(ending) = result {
+                chat.finish(ending);
+            }
+            drop((chat, awake));
+            worker().chats.evict();
+        }));
+        ending
+    }
+
+    /// The run is never polled again, so it sends no more input and takes no late reply.
+    fn abort(&self, ending: Ending) -> bool {
+        let Some(running) = self.running.take() else { return false };
+        running.abort.abort();
+        running.ended.send(ending).ok();
+        true
+    }
+
+    fn finish(&self, ending: Ending) {
+        self.conversation.end(ending.outcome, &ending.note);
+        self.abort(ending);
+        self.session.release();
+    }
+
+    pub fn stop(&self) {
+        if self.conversation.chat().activity != Activity::Idle {
+            self.finish(Ending::new(Outcome::Stopped, ""));
+        }
+    }
+
+    /// Hands the tab back to the user until they resume.
+    pub fn pause(&self, reason: &str) {
+        if self.abort(Ending::new(Outcome::Blocked, reason)) {
+            self.conversation.settle();
+            self.conversation.set_activity(Activity::Paused { reason: reason.into() });
+            self.session.release();
+        }
+    }
+
+    pub fn rewind(&self, entry: u32) {
+        self.stop();
+        self.conversation.rewind(entry);
+    }
+}

@@ -1,0 +1,127 @@
+//! Sets up one run of the agent: its model, its tab and its gate.
+
+use std::rc::Rc;
+
+use agent::{
+    Browser, Ending, Run, Task,
+    gate::{Gate, Scope},
+};
+use chrome::tabs::{self, Tab};
+use protocol::{
+    TabId,
+    chat::Outcome,
+    panel::Access,
+    tools::browser::{BrowserCall, Navigate},
+};
+
+use super::{LiveChat, principal::ChatPrincipal};
+use crate::{
+    clients::Caller, platform, providers::Choice, supervision::Supervised, worker::worker,
+};
+
+#[derive(Default)]
+pub struct Order {
+    /// The user's message, already on the timeline. `None` resumes.
+    pub text: Option<String>,
+    /// The tab that the user was looking at.
+    pub shown: Option<TabId>,
+    /// It carries on a task that has a tab already.
+    pub continues: bool,
+    pub mentions: Vec<TabId>,
+    /// A page to open first, in a tab of its own.
+    pub url: Option<String>,
+    /// Overrides the chat's model.
+    pub model: Option<Choice>,
+    pub caller: Option<Caller>,
+}
+
+fn failed(error: impl ToString) -> Ending {
+    Ending::new(Outcome::Failed, error.to_string())
+}
+
+pub(super) async fn run(chat: Rc<LiveChat>, order: Order) -> Ending {
+    attempt(&chat, order).await.unwrap_or_else(|ending| ending)
+}
+
+async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
+    let principal = ChatPrincipal { chat, caller: order.caller.as_ref() };
+    let choice = order.model.clone().or_else(|| chat.choice());
+    let choice =
+        choice.ok_or_else(|| failed("No model is set up. Open Settings and choose one."))?;
+    let trail_key = chat.keys().trail();
+    let (tab, model, trail, files) = futures::join!(
+        bind(chat, &order, &principal),
+        worker().providers.model(&choice),
+        worker().db.get(&trail_key),
+        chat.file_names()
+    );
+    let (tab, model, trail) = (tab?, model.map_err(failed)?, trail.map_err(failed)?);
+    let profile = model.profile;
+    // A prompt with other instructions or tools must not carry the old one's signed reasoning.
+    if chat.profile.replace(Some(profile)).is_some_and(|before| before.tier != profile.tier) {
+        chat.conversation.forget_history();
+    }
+    chat.tabs_changed();
+
+    let mentioned =
+        futures::future::join_all(order.mentions.iter().map(|tab| tabs::get(*tab))).await;
+    let mentioned: Vec<Tab> = mentioned
+        .into_iter()
+        .flatten()
+        .filter(|tab| worker().settings.admit(&tab.url).is_ok())
+        .collect();
+    let pointed_at: Vec<String> = tab.iter().chain(&mentioned).map(|tab| tab.url.clone()).collect();
+    let said = chat.conversation.said();
+    let scope = {
+        let (model, said) = (model.clone(), said.clone());
+        async move { Scope::derive(&model, profile.context_tokens, &said).await }
+    };
+    let gate = Gate::for_task(scope, &said, &pointed_at, trail.unwrap_or_default());
+
+    let attached =
+        (!files.is_empty()).then(|| format!("Attached files, for `upload`: {}", files.join(", ")));
+    let task = Task {
+        text: order.text.clone(),
+        notes: std::iter::once(format!("Today is {}.", platform::today()))
+            .chain(attached)
+            .collect(),
+        data: mentioned
+            .iter()
+            .map(|tab| format!("The user mentioned tab {}: {} ({})", tab.id, tab.title, tab.url))
+            .collect(),
+        blank: tab.is_none_or(|tab| worker().settings.access(&tab.url) == Access::Blank),
+    };
+    let browser = Supervised { session: &chat.session, gate: &gate, principal: &principal };
+    let run = Run {
+        conversation: &chat.conversation,
+        model: &model,
+        browser: &browser,
+        clock: &platform::Clock,
+        gate: &gate,
+        profile,
+    };
+    Ok(run.run(task).await)
+}
+
+/// Binds the chat's session to the tab that the task is to work on.
+async fn bind(
+    chat: &LiveChat,
+    order: &Order,
+    principal: &ChatPrincipal<'_>,
+) -> Result<Option<Tab>, Ending> {
+    if let Some(url) = &order.url {
+        let browser = Supervised { session: &chat.session, gate: &Gate::literal(), principal };
+        let (output, _) = browser.call(BrowserCall::Navigate(Navigate { url: url.clone() })).await;
+        if output.is_error() {
+            return Err(failed(output.text));
+        }
+    }
+    let current = chat.session.tab().filter(|_| order.continues || order.url.is_some());
+    for id in [chat.adopted.get(), current, order.shown].into_iter().flatten() {
+        if let Ok(tab) = tabs::get(id).await {
+            chat.session.bind(id).await.map_err(|busy| Ending::new(Outcome::Blocked, busy.text))?;
+            return Ok(Some(tab));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,96 @@
+//! Answers the requests of our own pages.
+
+use std::rc::Rc;
+
+use agent::Profile;
+use protocol::{
+    file::{Dataset, Image},
+    panel::{Opened, Request},
+};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::View;
+use crate::{
+    Result,
+    chats::{self, LiveChat},
+    worker::worker,
+};
+
+fn reply(value: impl Serialize) -> Result<Value> {
+    Ok(serde_json::to_value(value).expect("replies are plain data"))
+}
+
+fn open(view: &View, chat: Rc<LiveChat>) -> Result<Value> {
+    chats::show_next(&chat.id);
+    view.chat.replace(Some(chat.id.clone()));
+    worker().chats.evict();
+    chat.refresh_profile();
+    reply(Opened { state: chat.state(), entries: chat.conversation.entries().clone() })
+}
+
+pub(super) async fn handle(view: &View, request: Request) -> Result<Value> {
+    let worker = worker();
+    let (chats, clients) = (&worker.chats, &worker.clients);
+    match request {
+        Request::Open { chat: Some(chat) } => return open(view, chats.get(&chat).await?),
+        Request::Open { chat: None } => return open(view, chats.last_shown().await?),
+        Request::NewChat => return open(view, chats.create()),
+        Request::ListChats { query } => return reply(chats::list(&query).await?),
+        Request::RenameChat { chat, title } => {
+            chats.get(&chat).await?.conversation.change(|chat| chat.title = title)
+        }
+        Request::DeleteChat { chat } => chats.delete(&chat).await?,
+        Request::SaveDraft { chat, draft } => {
+            chats.get(&chat).await?.conversation.change(|chat| chat.draft = draft)
+        }
+        Request::SetModel { chat, model } => {
+            let chat = chats.get(&chat).await?;
+            chat.conversation.change(|chat| chat.model = model);
+            chat.refresh_profile();
+        }
+        Request::SetReadOnly { chat, read_only } => {
+            chats.get(&chat).await?.conversation.change(|chat| chat.read_only = read_only);
+        }
+        Request::Send { chat, message } => chats.get(&chat).await?.send(message)?,
+        Request::Rewind { chat, entry } => chats.get(&chat).await?.rewind(entry),
+        Request::Stop { chat } => chats.get(&chat).await?.stop(),
+        Request::Pause { chat } => {
+            chats.get(&chat).await?.pause("The tab is yours. Resume when you are ready.")
+        }
+        Request::Resume { chat, shown } => chats.get(&chat).await?.resume(shown),
+        Request::Adopt { chat, tab } => chats.get(&chat).await?.adopt(tab).await?,
+        Request::Release { chat } => chats.get(&chat).await?.release(),
+        Request::Answer { approval, decision } => {
+            worker.approvals.answer(&approval, decision, None).await?
+        }
+        Request::CheckAccess { url } => return reply(worker.settings.access(&url)),
+        Request::Image { key } => return reply(chats::kept::<Image>(&key).await?),
+        Request::Dataset { key } => return reply(chats::kept::<Dataset>(&key).await?),
+
+        Request::Settings => return reply(&*worker.settings.with_first_model().await?),
+        Request::SaveSettings { settings } => worker.settings.save(settings).await?,
+        Request::ListModels { provider, account } => {
+            return reply(worker.providers.client(provider, &account).await.list().await);
+        }
+        Request::TestModel { model, account } => {
+            let _awake = crate::platform::keep_awake();
+            let tested =
+                worker.providers.client(model.provider, &account).await.test(&model.id).await;
+            return reply(
+                tested.map(|info| (info.clone(), Profile::new(model.provider, &info, None).tier)),
+            );
+        }
+        Request::ListGrants => return reply(worker.grants.list()),
+        Request::RevokeGrant { grant } => worker.grants.revoke(&grant).await?,
+
+        Request::Clients => return reply(clients.state()),
+        Request::Pair { client, allow } => clients.pair(&client, allow).await?,
+        Request::TrustClient { client, answers_approvals } => {
+            clients.trust(&client, answers_approvals).await?
+        }
+        Request::RevokeClient { client } => clients.revoke(&client).await?,
+        Request::RevokeTab { client, tab } => clients.revoke_tab(&client, tab),
+    }
+    Ok(Value::Null)
+}

@@ -1,0 +1,147 @@
+//! The worker's connections to model providers.
+
+use std::{cell::RefCell, collections::HashMap, pin::pin};
+
+use agent::Profile;
+use async_trait::async_trait;
+use futures::future::{self, Either};
+use models::Client;
+use protocol::{
+    mode::Tier,
+    model::{Delta, ModelError, ModelErrorKind, Prompt, Reply},
+    provider::{Account, ModelInfo, ModelName, Provider},
+};
+use serde::de::IgnoredAny;
+use serde_json::json;
+
+use crate::platform;
+
+/// A local server answers a listing at once if it is there at all.
+const DISCOVERY_MS: u64 = 1_500;
+/// A model's description only tunes the run, so the run does not wait long for it.
+const DESCRIBE_MS: u64 = 5_000;
+
+/// A model, and how to reach it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    pub name: ModelName,
+    pub account: Account,
+    /// A tier that was set by hand.
+    pub tier: Option<Tier>,
+}
+
+#[derive(Clone)]
+pub struct Model {
+    client: Client,
+    id: String,
+    pub profile: Profile,
+}
+
+#[async_trait(?Send)]
+impl agent::Model for Model {
+    async fn complete(
+        &self,
+        prompt: Prompt<'_>,
+        on_delta: &mut dyn for<'a> FnMut(Delta<'a>),
+    ) -> Result<Reply, ModelError> {
+        self.client.complete(&self.id, prompt, on_delta).await
+    }
+}
+
+struct Connection {
+    account: Account,
+    client: Client,
+    described: HashMap<String, ModelInfo>,
+}
+
+#[derive(Default)]
+pub struct Providers(RefCell<HashMap<Provider, Connection>>);
+
+async fn within<T>(ms: u64, work: impl Future<Output = T>) -> Option<T> {
+    match future::select(pin!(work), pin!(platform::sleep(ms))).await {
+        Either::Left((result, _)) => Some(result),
+        Either::Right(_) => None,
+    }
+}
+
+impl Providers {
+    pub async fn client(&self, provider: Provider, account: &Account) -> Client {
+        if let Some(known) =
+            self.0.borrow().get(&provider).filter(|known| known.account == *account)
+        {
+            return known.client.clone();
+        }
+        if provider == Provider::Ollama {
+            hide_origin_from(account.address_for(provider)).await;
+        }
+        let client = Client::new(provider, account);
+        let connection = Connection {
+            account: account.clone(),
+            client: client.clone(),
+            described: HashMap::new(),
+        };
+        self.0.borrow_mut().insert(provider, connection);
+        client
+    }
+
+    pub async fn model(&self, choice: &Choice) -> Result<Model, ModelError> {
+        let ModelName { provider, id } = &choice.name;
+        if choice.account.needs_setup(*provider) {
+            let message = format!(
+                "{} needs setup. Open Settings and add its key or address.",
+                provider.preset().label
+            );
+            return Err(ModelError { kind: ModelErrorKind::BadKey, message });
+        }
+        let client = self.client(*provider, &choice.account).await;
+        let known = self
+            .0
+            .borrow()
+            .get(provider)
+            .and_then(|connection| connection.described.get(id).cloned());
+        let info = match known {
+            Some(info) => Some(info),
+            // If this fails, so will the first turn, which reports it and knows when to retry.
+            None => within(DESCRIBE_MS, client.describe(id)).await.and_then(Result::ok),
+        };
+        if let (Some(info), Some(connection)) = (&info, self.0.borrow_mut().get_mut(provider)) {
+            connection.described.insert(id.clone(), info.clone());
+        }
+        Ok(Model {
+            client,
+            id: id.clone(),
+            profile: Profile::new(*provider, &info.unwrap_or_default(), choice.tier),
+        })
+    }
+
+    /// The most capable model of an Ollama that runs at its usual address.
+    pub async fn find_local_model(&self) -> Option<ModelName> {
+        let client = self.client(Provider::Ollama, &Account::default()).await;
+        let models = within(DISCOVERY_MS, client.list()).await?.ok()?;
+        let size = |model: &ModelInfo| model.billions_of_parameters.unwrap_or_default();
+        let best = models
+            .into_iter()
+            .filter(|model| !model.id.contains("embed"))
+            .max_by(|a, b| size(a).total_cmp(&size(b)))?;
+        Some(ModelName { provider: Provider::Ollama, id: best.id })
+    }
+}
+
+/// Stock Ollama refuses an extension's `Origin`. The rule removes it from our own requests to
+/// that address alone, so web pages gain nothing.
+async fn hide_origin_from(address: &str) {
+    const RULE: i32 = 1;
+    let Ok(url) = url::Url::parse(address) else { return };
+    let rule = json!({
+        "id": RULE,
+        "action": { "type": "modifyHeaders", "requestHeaders": [{ "header": "Origin", "operation": "remove" }] },
+        "condition": {
+            "urlFilter": format!("|{}/", url.origin().ascii_serialization()),
+            "initiatorDomains": [chrome::runtime::id()],
+            "resourceTypes": ["xmlhttprequest", "other"],
+        },
+    });
+    let update = json!({ "removeRuleIds": [RULE], "addRules": [rule] });
+    // Without the rule, Ollama's own refusal tells the user what to do.
+    chrome::call::<IgnoredAny, _>("declarativeNetRequest.updateSessionRules", (update,)).await.ok();
+}

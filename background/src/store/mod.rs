@@ -1,0 +1,7 @@
+//! Where things are kept. Small records that the user manages are in `chrome.storage.local`;
+//! chats, files and the log are in IndexedDB, so that they cannot crowd those out.
+
+mod db;
+pub mod records;
+
+pub use db::Db;

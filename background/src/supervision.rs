@@ -1,0 +1,264 @@
+//! The one path from any caller to the executor: gate, journal and deadline.
+
+use std::{
+    cell::{Cell, RefCell},
+    pin::pin,
+};
+
+use agent::gate::{Authority, Gate, Trail, origin_of, summary};
+use async_trait::async_trait;
+use engine::{Session, Supervisor};
+use futures::future::{self, Either};
+use protocol::{
+    Timestamp,
+    approval::{Card, Decision, Effect},
+    audit::{Record, Ruling},
+    file::File,
+    intent::{Candidate, Clearance, Deed, Intent, Refusal},
+    output::{Output, Status},
+    tools::{Flag, browser::BrowserCall},
+};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::{audit, platform, worker::worker};
+
+/// Nothing that a page does should take a tool longer than this.
+const DEADLINE_MS: u64 = 30_000;
+/// Navigation, waits and screenshots depend on the network or on a throttled tab.
+const SLOW_DEADLINE_MS: u64 = 60_000;
+
+/// Whoever a call is made for.
+#[async_trait(?Send)]
+pub trait Principal {
+    /// Its id and name, for the log.
+    fn identity(&self) -> (String, String);
+    async fn ask(&self, card: &Card) -> Result<Decision, Refusal>;
+    async fn file(&self, name: &str) -> Result<File, Refusal>;
+    fn progress(&self, text: &str);
+    fn read_only(&self) -> bool {
+        false
+    }
+    /// Stores what the gate must still know after a crash.
+    fn keep(&self, _trail: Trail) {}
+}
+
+/// A session, used for one principal behind one gate.
+#[derive(Clone, Copy)]
+pub struct Supervised<'a> {
+    pub session: &'a Session,
+    pub gate: &'a Gate,
+    pub principal: &'a dyn Principal,
+}
+
+#[async_trait(?Send)]
+impl agent::Browser for Supervised<'_> {
+    async fn call(&self, call: BrowserCall) -> (Output, u64) {
+        let tool = call.declaration();
+        let limit = if tool.has(Flag::Slow) { SLOW_DEADLINE_MS } else { DEADLINE_MS };
+        let watch = Watch::new(*self);
+        let output =
+            match future::select(pin!(self.session.call(call, &watch)), pin!(watch.expiry(limit)))
+                .await
+            {
+                Either::Left((output, _)) => {
+                    watch.delivered.set(true);
+                    output
+                }
+                Either::Right(_) => {
+                    let late = format!("{} did not finish within {} s.", tool.name, limit / 1000);
+                    match watch.acted.get() {
+                        true => Output::new(
+                            Status::Unknown,
+                            format!(
+                                "{late} Outcome unknown: look at the page before repeating it."
+                            ),
+                        ),
+                        false => Output::failed(format!(
+                            "{late} Nothing was changed. The page may be frozen; try reloading it."
+                        )),
+                    }
+                }
+            };
+        (output, watch.elapsed())
+    }
+
+    async fn candidates(&self) -> Vec<Candidate> {
+        let watch = Watch::new(*self);
+        match future::select(pin!(self.session.candidates(&watch)), pin!(watch.expiry(DEADLINE_MS)))
+            .await
+        {
+            Either::Left((candidates, _)) => candidates,
+            Either::Right(_) => Vec::new(),
+        }
+    }
+}
+
+/// The supervision of one call.
+struct Watch<'a> {
+    of: Supervised<'a>,
+    started: Timestamp,
+    /// Time spent on the gate's questions, which does not count against the deadline.
+    waited: Cell<u64>,
+    waiting_since: Cell<Option<Timestamp>>,
+    denied: Cell<bool>,
+    acted: Cell<bool>,
+    delivered: Cell<bool>,
+    unreported: RefCell<Option<audit::Open>>,
+}
+
+impl<'a> Watch<'a> {
+    fn new(of: Supervised<'a>) -> Self {
+        Self {
+            of,
+            started: platform::now(),
+            waited: Cell::new(0),
+            waiting_since: Cell::new(None),
+            denied: Cell::new(false),
+            acted: Cell::new(false),
+            delivered: Cell::new(false),
+            unreported: RefCell::new(None),
+        }
+    }
+
+    fn elapsed(&self) -> u64 {
+        let until = self.waiting_since.get().unwrap_or_else(platform::now);
+        until.saturating_sub(self.started + self.waited.get())
+    }
+
+    async fn expiry(&self, limit: u64) {
+        while let Some(left) = limit.checked_sub(self.elapsed()).filter(|left| *left > 0) {
+            platform::sleep(left.max(100)).await;
+        }
+    }
+
+    /// Stops the clock while `waiting` runs.
+    async fn off_the_clock<T>(&self, waiting: impl Future<Output = T>) -> T {
+        let outermost = self.waiting_since.get().is_none();
+        if outermost {
+            self.waiting_since.set(Some(platform::now()));
+        }
+        let result = waiting.await;
+        if let Some(since) = outermost.then(|| self.waiting_since.take()).flatten() {
+            self.waited.set(self.waited.get() + platform::now().saturating_sub(since));
+        }
+        result
+    }
+
+    fn journal(&self, intent: &Intent, verdict: &Result<Clearance, Refusal>) -> audit::Open {
+        let (ruling, outcome) = match verdict {
+            Err(_) if self.denied.take() => (Ruling::Denied, Status::Refused),
+            Err(_) => (Ruling::Refused, Status::Refused),
+            Ok(clearance) => (
+                if clearance.asked { Ruling::Approved } else { Ruling::Ran },
+                if intent.deed == Deed::Read { Status::Done } else { Status::Unknown },
+            ),
+        };
+        let origin =
+            origin_of(if let Deed::Navigate { to, .. } = &intent.deed { to } else { &intent.url });
+        let (who_id, who) = self.of.principal.identity();
+        audit::write(Record {
+            at: platform::now(),
+            who,
+            who_id,
+            origin,
+            action: summary(intent),
+            ruling,
+            outcome,
+        })
+    }
+}
+
+impl Drop for Watch<'_> {
+    fn drop(&mut self) {
+        self.of.gate.end_call(self.delivered.get());
+        self.of.principal.keep(self.of.gate.trail());
+    }
+}
+
+#[async_trait(?Send)]
+impl Supervisor for Watch<'_> {
+    fn admit(&self, url: &str) -> Result<(), Refusal> {
+        worker().settings.admit(url)
+    }
+
+    async fn clear(&self, intent: &Intent) -> Result<Clearance, Refusal> {
+        let verdict = self.off_the_clock(self.of.gate.clear(intent, self)).await;
+        let record = self.journal(intent, &verdict);
+        let clearance = verdict?;
+        if intent.deed != Deed::Read {
+            self.unreported.replace(Some(record));
+            self.acted.set(true);
+        }
+        // Every record is on its way before its step runs. A commit also waits for it to be
+        // stored, since that is what keeps it from being repeated after a crash.
+        if clearance.commits {
+            self.of.principal.keep(self.of.gate.trail());
+            worker().db.flush().await.map_err(|error| Refusal(error.to_string()))?;
+        }
+        Ok(clearance)
+    }
+
+    fn report(&self, status: Status) {
+        self.of.gate.report(status);
+        if let Some(record) = self.unreported.take() {
+            record.close(status);
+        }
+    }
+
+    fn progress(&self, text: &str) {
+        self.of.principal.progress(text);
+    }
+
+    async fn file(&self, name: &str) -> Result<File, Refusal> {
+        let file = self.of.principal.file(name).await?;
+        self.of.gate.note_source("your files");
+        Ok(file)
+    }
+
+    async fn login(&self, origin: &str, _name: Option<&str>) -> Result<(String, String), Refusal> {
+        Err(Refusal(format!("No login is saved for {origin}. Ask the user to sign in.")))
+    }
+}
+
+#[async_trait(?Send)]
+impl Authority for Watch<'_> {
+    fn admit(&self, address: &str) -> Result<(), Refusal> {
+        worker().settings.admit(address)
+    }
+
+    fn read_only(&self) -> bool {
+        self.of.principal.read_only()
+    }
+
+    fn granted(&self, origin: &str, effect: Effect) -> bool {
+        worker().grants.covers(origin, effect)
+    }
+
+    async fn signed_in(&self, origin: &str) -> bool {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Cookie {
+            name: String,
+            http_only: bool,
+        }
+        // A session cookie is often confined to a path, so the whole host is asked about too.
+        let host = url::Url::parse(origin).ok().and_then(|url| url.host_str().map(str::to_owned));
+        let filters = [json!({ "url": format!("{origin}/") }), json!({ "domain": host })];
+        let jars = future::try_join_all(
+            filters.map(|filter| chrome::call::<Vec<Cookie>, _>("cookies.getAll", (filter,))),
+        )
+        .await;
+        jars.map_or(true, |jars| {
+            jars.iter()
+                .flatten()
+                .any(|cookie| agent::gate::signs_in(&cookie.name, cookie.http_only))
+        })
+    }
+
+    async fn ask(&self, card: &Card) -> Result<Decision, Refusal> {
+        let decision = self.of.principal.ask(card).await?;
+        self.denied.set(decision == Decision::Deny);
+        Ok(decision)
+    }
+}
