@@ -12,6 +12,7 @@ pub use cdp::{Cdp, Event, Events, Session};
 pub use error::{Error, Result};
 pub use find::find_browser;
 pub use options::{Options, Profile};
+pub use process::is_root;
 
 /// The id that the key in the manifest gives the extension, wherever it is unpacked.
 pub const EXTENSION_ID: &str = "nkaceedpjgbiabhikcngnnciiclcaidm";

@@ -10,7 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub(crate) use system::is_root;
+pub use system::is_root;
 
 use crate::{Error, Options, Result};
 

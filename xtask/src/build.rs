@@ -16,6 +16,7 @@ use crate::{
 
 pub const WASM: &str = "wasm32-unknown-unknown";
 pub const EXTENSION: &str = "dist/extension";
+const TYPES: &str = "dist/types/wasm";
 
 /// Each name is a crate, `outrigger-NAME`, that ships in the extension.
 pub const MODULES: [(&str, Form); 3] =
@@ -47,10 +48,10 @@ impl Profile {
         }
     }
 
-    fn cargo_build(self) -> Command {
+    pub fn cargo(self, subcommand: &str) -> Command {
         match self {
-            Profile::Quick => cargo(&["build"]),
-            Profile::Release => cargo(&["build", "--release"]),
+            Profile::Quick => cargo(&[subcommand]),
+            Profile::Release => cargo(&[subcommand, "--release"]),
         }
     }
 }
@@ -61,6 +62,7 @@ pub fn all(profile: Profile) -> Result<()> {
 }
 
 pub fn extension(profile: Profile) -> Result<()> {
+    setup::wasm_target()?;
     setup::npm_packages(Path::new("."))?;
     copy_static_files()?;
     for form in [Form::Wasm, Form::Script] {
@@ -81,7 +83,7 @@ fn program(profile: Profile) -> Result<()> {
     if !Path::new("bridge/src/main.rs").exists() {
         return Ok(());
     }
-    profile.cargo_build().args(["--package", "outrigger"]).run()?;
+    profile.cargo("build").args(["--package", "outrigger"]).run()?;
     let built = target_folder().join(profile.folder()).join(program_name());
     let output = Path::new("dist").join(program_name());
     when_stale(&output, &scratch("program.stamp"), &fingerprint(&built)?, || {
@@ -93,7 +95,7 @@ fn program(profile: Profile) -> Result<()> {
 
 /// Compiles crates to WebAssembly and returns the folder that has the modules.
 fn compile(names: &[&str], form: Form, profile: Profile) -> Result<PathBuf> {
-    let mut command = profile.cargo_build();
+    let mut command = profile.cargo("build");
     command.args(["--target", WASM]);
     command.args(names.iter().map(|name| format!("--package=outrigger-{name}")));
     let mut folder = target_folder();
@@ -124,13 +126,20 @@ fn finish(name: &str, module: &Path, form: Form, profile: Profile) -> Result<()>
 }
 
 fn bind(name: &str, module: &Path, output: &Path, profile: Profile) -> Result<()> {
+    let folder = Path::new(EXTENSION).join("wasm");
     Bindgen::new()
         .input_path(module)
         .out_name(name)
         .web(true)?
+        .typescript(true)
         .omit_default_module_path(true)
         .remove_name_section(profile == Profile::Release)
-        .generate(Path::new(EXTENSION).join("wasm"))?;
+        .generate(&folder)?;
+    // The loaders are checked against these declarations, which do not ship.
+    fs::create_dir_all(TYPES)?;
+    for file in [format!("{name}.d.ts"), format!("{name}_bg.wasm.d.ts")] {
+        fs::rename(folder.join(&file), Path::new(TYPES).join(&file))?;
+    }
     if profile == Profile::Release {
         npm_tool("wasm-opt").arg(output).args(["-O2", "-o"]).arg(output).run()?;
     }

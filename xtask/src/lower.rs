@@ -73,3 +73,15 @@ fn replace_once(text: &str, old: &str, new: &str) -> Result<String> {
     ensure!(count == 1, "expected `{old}` once in the generated script, found it {count} times");
     Ok(text.replacen(old, new, 1))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn growth_that_cannot_be_rewritten_fails_the_build() {
+        let script = "var buffer = new ArrayBuffer(1);
+            function __wasm_memory_grow(pages) { var bigger = new ArrayBuffer(pages); }";
+        assert!(detach_on_growth(script).is_err());
+    }
+}

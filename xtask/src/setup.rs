@@ -1,10 +1,51 @@
 //! Installs what the tasks need, when it is missing.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
 
-use crate::shell::{Run, node_program, when_stale};
+use crate::{
+    build::WASM,
+    shell::{self, Run, node_program, scratch, when_stale},
+};
+
+/// Where tests and examples keep npm packages of their own.
+const NPM_AREAS: [&str; 3] = ["tests/tests", "models", "examples"];
+
+/// Google's installer of Chrome for Testing, in the last major version that runs on Node 20.
+const BROWSER_INSTALLER: &str = "@puppeteer/browsers@2.13.2";
+
+/// Installs everything that tests use, and returns the browser's executable.
+pub fn for_tests() -> Result<PathBuf> {
+    wasm_target()?;
+    npm_packages(Path::new("."))?;
+    for area in NPM_AREAS.into_iter().filter(|area| Path::new(area).exists()) {
+        for entry in
+            WalkDir::new(area).into_iter().filter_entry(|e| e.file_name() != "node_modules")
+        {
+            let folder = entry?.into_path();
+            if folder.join("package-lock.json").exists() {
+                npm_packages(&folder)?;
+            }
+        }
+    }
+    browser()
+}
+
+/// rustup normally adds the target from `rust-toolchain.toml`, but not when that is overridden.
+pub fn wasm_target() -> Result<()> {
+    let libraries =
+        Command::new("rustc").args(["--print", "target-libdir", "--target", WASM]).read()?;
+    if Path::new(libraries.trim()).exists() {
+        return Ok(());
+    }
+    Command::new("rustup").args(["target", "add", WASM]).run()
+}
 
 /// Installs a folder's npm packages if its lock file has changed.
 pub fn npm_packages(folder: &Path) -> Result<()> {
@@ -14,4 +55,55 @@ pub fn npm_packages(folder: &Path) -> Result<()> {
         let arguments = ["ci", "--no-audit", "--no-fund", "--ignore-scripts", "--include=dev"];
         node_program("npm").args(arguments).current_dir(folder).run()
     })
+}
+
+/// Finds a browser's executable, or installs one.
+pub fn browser() -> Result<PathBuf> {
+    match launcher::find_browser() {
+        Err(launcher::Error::NoBrowser) => {}
+        found => return Ok(found?),
+    }
+    let note = scratch("browser/executable.txt");
+    if let Some(installed) = fs::read_to_string(&note).ok().filter(|path| Path::new(path).exists())
+    {
+        return Ok(installed.into());
+    }
+    if can_install_debian_packages() {
+        eprintln!("No browser was found. Installing Debian's chromium.");
+        apt(&["update"])?;
+        apt(&["install", "--yes", "--no-install-recommends", "chromium", "fonts-liberation"])?;
+        if !launcher::is_root() {
+            apt(&["install", "--yes", "chromium-sandbox"])?;
+        }
+        return Ok(launcher::find_browser()?);
+    }
+    eprintln!("No browser was found. Downloading Chrome for Testing.");
+    let printed = node_program("npx")
+        .args(["--yes", BROWSER_INSTALLER, "install", "chrome@stable", "--format", "{{path}}"])
+        .arg("--path")
+        .arg(scratch("browser"))
+        .read()
+        .context("cannot get a browser; install Chrome or Chromium, or set OUTRIGGER_BROWSER")?;
+    let executable = printed.lines().last().context("the installer named no browser")?;
+    shell::write(&note, executable)?;
+    Ok(executable.into())
+}
+
+/// Ubuntu has apt too, but its chromium is a snap, which cannot read a profile in `/tmp`.
+fn can_install_debian_packages() -> bool {
+    let system = fs::read_to_string("/etc/os-release").unwrap_or_default();
+    system.lines().any(|line| line == "ID=debian") && apt_command().arg("--version").read().is_ok()
+}
+
+fn apt(arguments: &[&str]) -> Result<()> {
+    apt_command().arg("--quiet").args(arguments).run()
+}
+
+fn apt_command() -> Command {
+    let mut command = Command::new(if launcher::is_root() { "env" } else { "sudo" });
+    if !launcher::is_root() {
+        command.args(["--non-interactive", "env"]);
+    }
+    command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get"]);
+    command
 }
