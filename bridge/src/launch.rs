@@ -19,6 +19,7 @@ use crate::{
 
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Private browser")]
+#[group(skip)]
 pub struct Launch {
     /// Show no window
     #[arg(long)]
