@@ -117,8 +117,10 @@ impl Host {
         let listener = socket::listen(&address)
             .with_context(|| format!("Could not listen on {}", address.display()))?;
         let extension = Extension::new();
-        extension
-            .send(&FromHost::Ready { throwaway: private.is_some_and(|private| private.throwaway) });
+        extension.send(&FromHost::Ready {
+            throwaway: private.is_some_and(|private| private.throwaway),
+            launcher: private.map(|private| private.secret.clone()),
+        });
         let restart = if private.is_some() { None } else { Restart::of_parent() };
         let profile = Profile { id, name, address, host: std::process::id(), restart };
         home.record(&profile)?;
