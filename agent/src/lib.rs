@@ -7,10 +7,12 @@ mod context;
 mod conversation;
 pub mod gate;
 mod loops;
+pub mod memory;
 mod profile;
 mod prompt;
 mod reply;
 mod run;
+pub mod search;
 mod small;
 mod toolset;
 
@@ -20,7 +22,7 @@ use protocol::{
     intent::Candidate,
     model::{Delta, ModelError, Prompt, Reply},
     output::Output,
-    tools::browser::BrowserCall,
+    tools::{browser::BrowserCall, service::ServiceCall},
 };
 
 pub use crate::{
@@ -45,6 +47,27 @@ pub trait Browser {
     /// Runs a call. Also returns how long it took, without the time spent waiting for a person.
     async fn call(&self, call: BrowserCall) -> (Output, u64);
     async fn candidates(&self) -> Vec<Candidate>;
+}
+
+/// Lines from the memory of one domain.
+pub struct Recollection {
+    pub domain: String,
+    pub lines: Vec<String>,
+}
+
+/// What the agent has beside the browser.
+#[async_trait(?Send)]
+pub trait Services {
+    async fn call(&self, call: ServiceCall) -> Output;
+    /// What is remembered of the current page's domain, if `is_new` accepts that domain.
+    async fn recall(
+        &self,
+        request: &str,
+        tokens: usize,
+        is_new: &mut dyn for<'a> FnMut(&'a str) -> bool,
+    ) -> Option<Recollection>;
+    /// The user's notes about themselves.
+    async fn notes(&self) -> Output;
 }
 
 #[async_trait(?Send)]

@@ -6,6 +6,7 @@ pub mod bridge;
 pub mod chat;
 pub mod file;
 pub mod intent;
+pub mod memory;
 pub mod mode;
 pub mod model;
 pub mod output;

@@ -121,6 +121,10 @@ pub enum Request {
         grant: Grant,
     },
 
+    Memory {
+        request: crate::memory::Request,
+    },
+
     /// Replies [`Clients`].
     Clients,
     /// Answers a client that asks to be paired.

@@ -23,10 +23,32 @@ pub struct Settings {
     pub exempt_hosts: Vec<String>,
     /// What clients call this browser profile. Empty for a generated name.
     pub profile_name: String,
+    /// Nothing is remembered or recalled.
+    pub memory_off: bool,
+    pub search: Search,
 }
 
 impl Settings {
     pub fn account(&self, provider: Provider) -> Account {
         self.accounts.get(&provider).cloned().unwrap_or_default()
     }
+}
+
+/// Where `web_search` looks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Search {
+    pub engine: SearchEngine,
+    /// The address of the user's SearXNG.
+    pub address: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SearchEngine {
+    #[default]
+    DuckDuckGo,
+    Google,
+    Bing,
+    Searxng,
 }

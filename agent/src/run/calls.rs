@@ -12,6 +12,7 @@ use protocol::{
         agent::{AgentCall, Claim},
         browser::BrowserCall,
         declaration,
+        service::ServiceCall,
     },
 };
 use serde_json::Value;
@@ -23,12 +24,22 @@ const NOT_RUN: &str = "Not run, because an earlier call failed or the run ended.
 
 enum Parsed {
     Agent(AgentCall),
+    Tool(Tool),
+}
+
+/// A call that gets a row on the timeline.
+enum Tool {
     Browser(BrowserCall),
+    Service(ServiceCall),
 }
 
 fn parse(name: &str, arguments: &Value) -> Result<Parsed, String> {
     let agent = AgentCall::parse(name, arguments).map(|call| call.map(Parsed::Agent));
-    let parsed = agent.or_else(|| Some(BrowserCall::parse(name, arguments)?.map(Parsed::Browser)));
+    let parsed = agent
+        .or_else(|| Some(BrowserCall::parse(name, arguments)?.map(Tool::Browser).map(Parsed::Tool)))
+        .or_else(|| {
+            Some(ServiceCall::parse(name, arguments)?.map(Tool::Service).map(Parsed::Tool))
+        });
     parsed
         .ok_or_else(|| format!("There is no tool named {name}."))?
         .map_err(|error| error.to_string())
@@ -109,10 +120,10 @@ impl Run<'_> {
         let (mut output, mut ending, from_page) = match parse(name, &arguments) {
             Ok(Parsed::Agent(parsed)) => {
                 progress.repairs = 0;
-                let (text, ending) = self.steer(parsed, progress);
-                (Output::done(text), ending, false)
+                let (output, ending) = self.steer(parsed, progress).await;
+                (output, ending, false)
             }
-            Ok(Parsed::Browser(parsed)) => {
+            Ok(Parsed::Tool(parsed)) => {
                 progress.repairs = 0;
                 (self.execute(call, name, parsed, progress).await, None, true)
             }
@@ -125,6 +136,9 @@ impl Run<'_> {
         let mut text = context::fit(&output.text, self.profile.result_tokens());
         if from_page {
             text = as_data(&text);
+            if let Some(memory) = self.recall(progress).await {
+                text = format!("{text}\n{memory}");
+            }
         }
         if (!self.profile.vision || progress.blind)
             && !std::mem::take(&mut output.images).is_empty()
@@ -152,8 +166,13 @@ impl Run<'_> {
         )
     }
 
-    fn steer(&self, call: AgentCall, progress: &Progress) -> (String, Option<Ending>) {
-        match call {
+    async fn steer(&self, call: AgentCall, progress: &mut Progress) -> (Output, Option<Ending>) {
+        let (text, ending): (String, _) = match call {
+            AgentCall::MyNotes(_) => return (self.services.notes().await, None),
+            AgentCall::Remember(remember) => {
+                progress.facts.push(remember.fact);
+                ("Noted.".into(), None)
+            }
             AgentCall::SetPlan(plan) => {
                 let steps = plan
                     .steps
@@ -176,16 +195,22 @@ impl Run<'_> {
             }
             AgentCall::Done(done) => {
                 self.say(&done.summary);
-                ("Reported.".into(), Some(self.verify(done.outcome, progress)))
+                let mut ending = self.verify(done.outcome, progress);
+                if ending.outcome == Outcome::Done {
+                    progress.facts.push(done.summary);
+                    ending.report = Some(progress.facts.join(" "));
+                }
+                ("Reported.".into(), Some(ending))
             }
-        }
+        };
+        (Output::done(text), ending)
     }
 
     async fn execute(
         &self,
         call: &Call,
         name: &str,
-        parsed: BrowserCall,
+        parsed: Tool,
         progress: &mut Progress,
     ) -> Output {
         let tool = declaration(name);
@@ -195,12 +220,18 @@ impl Run<'_> {
             chat.mode = tool.map_or(chat.mode, |tool| tool.mode);
         });
         let only_looks = match &parsed {
-            BrowserCall::Act(act) => act.steps.iter().all(|step| {
+            Tool::Browser(BrowserCall::Act(act)) => act.steps.iter().all(|step| {
                 matches!(step.action, Action::Scroll | Action::Wait | Action::Hover | Action::Focus)
             }),
             _ => tool.is_some_and(|tool| tool.reach == Reach::Reads),
         };
-        let (output, duration_ms) = self.browser.call(parsed).await;
+        let (output, duration_ms) = match parsed {
+            Tool::Browser(call) => self.browser.call(call).await,
+            Tool::Service(call) => {
+                let started = self.clock.now();
+                (self.services.call(call).await, self.clock.now().saturating_sub(started))
+            }
+        };
         let journal = self.conversation.journal();
         self.conversation.revise(entry, |body| {
             if let Body::Tool(row) = body {

@@ -4,9 +4,12 @@
 //! way, and [`Conversation::end`] then settles the rows left open.
 
 mod calls;
+mod recall;
 #[cfg(test)]
 mod tests;
 mod turn;
+
+use std::collections::BTreeSet;
 
 use futures::future::{self, Either};
 use protocol::{
@@ -18,7 +21,7 @@ use protocol::{
 use serde_json::{Value, json};
 
 use crate::{
-    Browser, Clock, Conversation, Model, Profile, context, gate::Gate, loops::Loops,
+    Browser, Clock, Conversation, Model, Profile, Services, context, gate::Gate, loops::Loops,
     prompt::as_data, small::Script,
 };
 
@@ -45,11 +48,13 @@ pub struct Ending {
     pub outcome: Outcome,
     /// Why, if it was not done.
     pub note: String,
+    /// What may be remembered: the summary of a verified `done`, and the facts noted on the way.
+    pub report: Option<String>,
 }
 
 impl Ending {
     pub fn new(outcome: Outcome, note: impl Into<String>) -> Self {
-        Self { outcome, note: note.into() }
+        Self { outcome, note: note.into(), report: None }
     }
 }
 
@@ -57,6 +62,7 @@ pub struct Run<'a> {
     pub conversation: &'a Conversation,
     pub model: &'a dyn Model,
     pub browser: &'a dyn Browser,
+    pub services: &'a dyn Services,
     pub clock: &'a dyn Clock,
     pub gate: &'a Gate,
     pub profile: Profile,
@@ -75,6 +81,10 @@ struct Progress {
     blind: bool,
     /// The small tier's own record of the run.
     script: Option<Script>,
+    /// The domains that the run has been on.
+    domains: BTreeSet<String>,
+    /// What the model asked to remember.
+    facts: Vec<String>,
 }
 
 impl Run<'_> {
@@ -144,7 +154,8 @@ impl Run<'_> {
             Some(text) => text,
             None => "Go on from where you were. The page may have changed.".into(),
         };
-        let text = format!("{request}\n\n{}\nThe current page:\n{data}", task.notes.join("\n"));
+        let notes = [task.notes, Vec::from_iter(self.recall(progress).await)].concat().join("\n");
+        let text = format!("{request}\n\n{notes}\nThe current page:\n{data}");
         self.conversation.record(Message::User { text, images: Vec::new() });
         Ok(())
     }

@@ -86,6 +86,24 @@ impl Browser for World {
 }
 
 #[async_trait(?Send)]
+impl Services for World {
+    async fn call(&self, _: protocol::tools::service::ServiceCall) -> Output {
+        Output::failed("offline")
+    }
+    async fn recall(
+        &self,
+        _: &str,
+        _: usize,
+        _: &mut dyn for<'a> FnMut(&'a str) -> bool,
+    ) -> Option<crate::Recollection> {
+        None
+    }
+    async fn notes(&self) -> Output {
+        Output::done("")
+    }
+}
+
+#[async_trait(?Send)]
 impl Clock for World {
     fn now(&self) -> Timestamp {
         0
@@ -114,6 +132,7 @@ impl World {
             conversation,
             model: self,
             browser: self,
+            services: self,
             clock: self,
             gate: &Gate::literal(),
             profile,

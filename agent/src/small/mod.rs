@@ -14,6 +14,7 @@ use protocol::{
 };
 use serde_json::{Value, json};
 
+pub(crate) use self::request::words;
 use crate::{Browser, prompt::as_data, toolset::SINGLE_STEPS};
 
 const SYSTEM: &str = "You operate a web page for the user, one JSON step at a time. Do only what the request \
@@ -74,6 +75,8 @@ pub(crate) struct Script {
     request: String,
     /// The latest text read from the page, marked as data.
     page: String,
+    /// What is remembered of the site, marked as data.
+    memory: String,
     controls: Vec<Named>,
     steps: Vec<Taken>,
 }
@@ -96,6 +99,7 @@ impl Script {
         Self {
             request: said.join("\n"),
             page: String::new(),
+            memory: String::new(),
             controls: Vec::new(),
             steps: Vec::new(),
         }
@@ -117,6 +121,10 @@ impl Script {
         page.clone_into(&mut self.page);
     }
 
+    pub fn remind(&mut self, memory: &str) {
+        self.memory = format!("{memory}\n");
+    }
+
     pub async fn question(
         &mut self,
         mode: Mode,
@@ -136,7 +144,7 @@ impl Script {
         let texts = examples(mode)
             .iter()
             .map(|text| text.to_string())
-            .chain([format!("{page}Request: {}", self.request)])
+            .chain([format!("{}{page}Request: {}", self.memory, self.request)])
             .chain(taken);
         let messages = texts.enumerate().map(|(n, text)| match n % 2 {
             0 => Message::User { text, images: Vec::new() },

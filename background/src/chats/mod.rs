@@ -3,6 +3,7 @@
 mod journal;
 mod live;
 mod principal;
+mod services;
 mod task;
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc};

@@ -10,12 +10,15 @@ use protocol::{
 };
 
 use super::LiveChat;
-use crate::{attention::Summons, clients::Caller, supervision::Principal, worker::worker};
+use crate::{
+    attention::Summons, clients::Caller, memory::Experience, supervision::Principal, worker::worker,
+};
 
 pub struct ChatPrincipal<'a> {
     pub chat: &'a LiveChat,
     /// The client that handed the task in, if one did.
     pub caller: Option<&'a Caller>,
+    pub experience: Experience,
 }
 
 impl LiveChat {

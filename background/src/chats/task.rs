@@ -14,7 +14,7 @@ use protocol::{
     tools::browser::{BrowserCall, Navigate},
 };
 
-use super::{LiveChat, principal::ChatPrincipal};
+use super::{LiveChat, principal::ChatPrincipal, services::ChatServices};
 use crate::{
     clients::Caller, platform, providers::Choice, supervision::Supervised, worker::worker,
 };
@@ -44,7 +44,8 @@ pub(super) async fn run(chat: Rc<LiveChat>, order: Order) -> Ending {
 }
 
 async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
-    let principal = ChatPrincipal { chat, caller: order.caller.as_ref() };
+    let principal =
+        ChatPrincipal { chat, caller: order.caller.as_ref(), experience: Default::default() };
     let choice = order.model.clone().or_else(|| chat.choice());
     let choice =
         choice.ok_or_else(|| failed("No model is set up. Open Settings and choose one."))?;
@@ -92,15 +93,22 @@ async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
         blank: tab.is_none_or(|tab| worker().settings.access(&tab.url) == Access::Blank),
     };
     let browser = Supervised { session: &chat.session, gate: &gate, principal: &principal };
+    let services = ChatServices { chat: &chat.id, browser };
     let run = Run {
         conversation: &chat.conversation,
         model: &model,
         browser: &browser,
+        services: &services,
         clock: &platform::Clock,
         gate: &gate,
         profile,
     };
-    Ok(run.run(task).await)
+    let ending = run.run(task).await;
+    if let Some(report) = &ending.report {
+        let kept = principal.experience.keep(&chat.session, &chat.id, report).await;
+        kept.unwrap_or_else(|error| worker().views.report(&error));
+    }
+    Ok(ending)
 }
 
 /// Binds the chat's session to the tab that the task is to work on.

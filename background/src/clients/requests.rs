@@ -11,7 +11,7 @@ use protocol::{
     output::{Output, Status},
     panel::UserMessage,
     provider::Account,
-    tools::{browser::BrowserCall, client::ClientCall},
+    tools::{browser::BrowserCall, client::ClientCall, service::ServiceCall},
 };
 use serde_json::{Value, json};
 
@@ -46,17 +46,15 @@ pub(super) async fn answer(connection: Rc<Connection>, id: u32, request: Request
 
 async fn call(caller: &Caller, tool: &str, arguments: &Value) -> Result<Output> {
     let invalid = |error: protocol::tools::BadArguments| Error::Invalid(error.to_string());
-    if let Some(call) = BrowserCall::parse(tool, arguments) {
-        let (call, session) = (call.map_err(invalid)?, &caller.session);
+    let session = &caller.session;
+    let browser = Supervised { session: &session.session, gate: &session.gate, principal: caller };
+    if let Some(call) = BrowserCall::parse(tool, arguments).transpose().map_err(invalid)? {
         let _turn = session.take_turn(tool).await;
-        return Ok(Supervised {
-            session: &session.session,
-            gate: &session.gate,
-            principal: caller,
-        }
-        .call(call)
-        .await
-        .0);
+        return Ok(browser.call(call).await.0);
+    }
+    if let Some(call) = ServiceCall::parse(tool, arguments).transpose().map_err(invalid)? {
+        let _turn = session.take_turn(tool).await;
+        return Ok(crate::services::call(browser, call).await);
     }
     let call = ClientCall::parse(tool, arguments)
         .ok_or_else(|| Error::Invalid(format!("There is no tool named {tool}.")))?;

@@ -84,6 +84,8 @@ pub(super) async fn handle(view: &View, request: Request) -> Result<Value> {
         Request::ListGrants => return reply(worker.grants.list()),
         Request::RevokeGrant { grant } => worker.grants.revoke(&grant).await?,
 
+        Request::Memory { request } => return crate::memory::handle(request).await,
+
         Request::Clients => return reply(clients.state()),
         Request::Pair { client, allow } => clients.pair(&client, allow).await?,
         Request::TrustClient { client, answers_approvals } => {

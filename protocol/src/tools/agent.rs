@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::Nothing;
 use crate::mode::Mode;
 
 tools! {
@@ -17,6 +18,10 @@ tools! {
         "ask_user" => AskUser(AskUser): Plan, Reads, Core;
         /// Finish, with the answer or what was done.
         "done" => Done(Done): Plan, Reads, Core;
+        /// Keep a fact about this site for later chats, if the job succeeds.
+        "remember" => Remember(Remember): Plan, Reads;
+        /// The user's saved details, such as an address, for the form on this page.
+        "my_notes" => MyNotes(Nothing): Plan, Reads;
     }
 }
 
@@ -54,4 +59,9 @@ pub enum Claim {
     Partial,
     Blocked,
     Failed,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Remember {
+    pub fact: String,
 }

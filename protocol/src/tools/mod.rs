@@ -106,6 +106,7 @@ macro_rules! tools {
 pub mod agent;
 pub mod browser;
 pub mod client;
+pub mod service;
 
 fn parse_arguments<T: serde::de::DeserializeOwned>(
     tool: &'static str,
@@ -119,14 +120,18 @@ fn parse_arguments<T: serde::de::DeserializeOwned>(
     parsed.map_err(|error| BadArguments { tool, cause: error.to_string() })
 }
 
+fn shared() -> impl Iterator<Item = &'static Declaration> {
+    browser::BrowserCall::DECLARATIONS.iter().chain(service::ServiceCall::DECLARATIONS)
+}
+
 /// The tools of the panel's agent.
 pub fn agent_catalogue() -> impl Iterator<Item = &'static Declaration> {
-    agent::AgentCall::DECLARATIONS.iter().chain(browser::BrowserCall::DECLARATIONS)
+    agent::AgentCall::DECLARATIONS.iter().chain(shared())
 }
 
 /// The tools of MCP clients and `outrigger call`.
 pub fn client_catalogue() -> impl Iterator<Item = &'static Declaration> {
-    browser::BrowserCall::DECLARATIONS.iter().chain(client::ClientCall::DECLARATIONS)
+    shared().chain(client::ClientCall::DECLARATIONS)
 }
 
 pub fn declaration(name: &str) -> Option<&'static Declaration> {

@@ -1,0 +1,69 @@
+//! What a chat's agent has beside the browser: memory, the user's notes and the worker's tools.
+
+use agent::{Recollection, Services, gate::origin_of};
+use async_trait::async_trait;
+use protocol::{
+    approval::{Card, Decision, Effect},
+    chat::ChatId,
+    intent::Field,
+    output::{Output, Status},
+    tools::service::ServiceCall,
+};
+
+use crate::{memory, services, supervision::Supervised, worker::worker};
+
+pub struct ChatServices<'a> {
+    pub chat: &'a ChatId,
+    pub browser: Supervised<'a>,
+}
+
+#[async_trait(?Send)]
+impl Services for ChatServices<'_> {
+    async fn call(&self, call: ServiceCall) -> Output {
+        services::call(self.browser, call).await
+    }
+
+    async fn recall(
+        &self,
+        request: &str,
+        tokens: usize,
+        is_new: &mut dyn for<'a> FnMut(&'a str) -> bool,
+    ) -> Option<Recollection> {
+        memory::recall(self.browser.session, self.browser.gate, self.chat, request, tokens, is_new)
+            .await
+    }
+
+    /// A look-alike shop is in scope as soon as the user is on it, so stored details are
+    /// released for one site at a time.
+    async fn notes(&self) -> Output {
+        let notes = match memory::notes().await {
+            Ok(notes) if notes.trim().is_empty() => {
+                return Output::done("The user keeps no notes. Ask them.");
+            }
+            Ok(notes) => notes,
+            Err(error) => return Output::failed(error.to_string()),
+        };
+        let page = match self.browser.session.tab() {
+            Some(tab) => chrome::tabs::get(tab).await.map(|tab| tab.url).unwrap_or_default(),
+            None => String::new(),
+        };
+        if !page.starts_with("http") {
+            return Output::failed("Open the page that needs the notes first.");
+        }
+        let card = Card {
+            effect: Effect::Transfer,
+            origin: origin_of(&page),
+            action: "Use your notes".into(),
+            reason: "The agent wants your saved details, to enter them on this site.".into(),
+            details: vec![Field { label: "Notes".into(), value: notes.clone(), secret: None }],
+            grantable: true,
+        };
+        if !worker().grants.covers(&card.origin, card.effect)
+            && self.browser.principal.ask(&card).await.unwrap_or(Decision::Deny) == Decision::Deny
+        {
+            return Output::new(Status::Refused, "The user's notes may not be used on this site.");
+        }
+        self.browser.gate.note_source("your notes");
+        Output::done(notes)
+    }
+}
