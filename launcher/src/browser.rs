@@ -1,8 +1,9 @@
 //! A running browser with the extension in it.
 
-use std::{path::Path, time::Duration};
+use std::{fs, io, path::Path, time::Duration};
 
 use serde_json::{Value, json};
+use walkdir::WalkDir;
 
 use crate::{
     Cdp, Error, Options, Profile, Result, Session, extension_url, find_browser, process::Process,
@@ -10,6 +11,9 @@ use crate::{
 
 /// How long a page of the extension may take to appear on a loaded machine.
 const PAGE_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// The file in a profile that says which build of the extension it last ran.
+const BUILD_NOTE: &str = "Outrigger Build";
 
 /// Dropping it closes the browser, waits for it to exit, and removes a throwaway profile.
 pub struct Browser {
@@ -31,7 +35,7 @@ impl Browser {
             other => other?,
         };
         if let Some(folder) = &options.extension {
-            browser.load_extension(folder).await?;
+            browser.load_current_build(folder).await?;
         }
         Ok(browser)
     }
@@ -45,6 +49,17 @@ impl Browser {
         let params = json!({"path": folder.to_string_lossy()});
         let loaded = self.cdp.call("Extensions.loadUnpacked", params).await?;
         Ok(loaded["id"].as_str().unwrap_or_default().to_owned())
+    }
+
+    /// A profile caches the worker's scripts, and would run the old ones against a new build's
+    /// modules. Installing over the running extension is what makes it read them again.
+    async fn load_current_build(&self, folder: &Path) -> Result<()> {
+        self.load_extension(folder).await?;
+        let (note, build) = (self.profile.path().join(BUILD_NOTE), fingerprint(folder)?);
+        if fs::read_to_string(&note).is_ok_and(|last| last != build) {
+            self.load_extension(folder).await?;
+        }
+        fs::write(&note, build).map_err(Error::at(&note))
     }
 
     pub fn cdp(&self) -> &Cdp {
@@ -111,6 +126,17 @@ impl Drop for Browser {
     fn drop(&mut self) {
         let _ = self.cdp.send(None, "Browser.close", json!({}));
     }
+}
+
+/// Changes whenever a file in the folder does.
+fn fingerprint(folder: &Path) -> io::Result<String> {
+    let mut lines = String::new();
+    for entry in WalkDir::new(folder).sort_by_file_name() {
+        let entry = entry?;
+        let facts = entry.metadata()?;
+        lines += &format!("{} {} {:?}\n", entry.path().display(), facts.len(), facts.modified()?);
+    }
+    Ok(lines)
 }
 
 async fn poll<T, F>(what: &str, check: impl Fn() -> F) -> Result<T>

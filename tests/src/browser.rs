@@ -132,6 +132,8 @@ impl Browser {
         for method in ["enable", "stopAllWorkers", "disable"] {
             self.context.call(&format!("ServiceWorker.{method}"), json!({})).await;
         }
+        // The page may not have heard yet that its port is dead.
+        self.port.disconnect().await;
     }
 
     /// The port that [`Browser::request`] uses, which also has the events sent to it.

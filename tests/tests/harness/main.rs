@@ -1,8 +1,9 @@
 //! The launcher, the built extension's shell, and the harness that the other tests stand on.
 
 use launcher::EXTENSION_ID;
-use outrigger_tests::{Browser, Reply, ScriptedModel, Site, eventually};
-use serde_json::json;
+use outrigger_tests::{Browser, Reply, ScriptedModel, Site, paths};
+use protocol::{mode::Tier, panel::Request, settings::Settings};
+use serde_json::{Value, json};
 
 #[tokio::test]
 async fn a_form_is_filled_with_trusted_input_under_another_host_name() {
@@ -56,15 +57,60 @@ async fn the_panel_opens_and_storage_outlives_a_restart_but_nothing_outlives_the
 }
 
 #[tokio::test]
-async fn the_worker_can_be_killed() {
+async fn a_profile_that_is_used_again_runs_the_newest_build() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    let built = std::fs::read(paths::extension().join("manifest.json")).unwrap();
+    let built: Value = serde_json::from_slice(&built).unwrap();
+    let mut manifest = json!({"permissions": ["storage"]});
+    for key in ["manifest_version", "name", "version", "key", "background"] {
+        manifest[key] = built[key].clone();
+    }
+    write("manifest.json", &manifest.to_string());
+    let build =
+        |name: &str| write("worker.js", &format!("chrome.storage.local.set({{{name}: 1}})"));
+    let ran = |name: &str| format!("chrome.storage.local.get().then(stored => stored.{name})");
+
+    build("first");
+    let browser = Browser::start_with(|o| o.extension = Some(folder.path().into())).await;
+    browser.extension().wait_for(&ran("first")).await;
+    build("second");
+    let browser = browser.restart().await;
+    browser.extension().wait_for(&ran("second")).await;
+    browser.extension().wait_for(&ran("first")).await;
+}
+
+#[tokio::test]
+async fn a_request_wakes_a_worker_that_was_killed() {
+    let model = ScriptedModel::replies([]);
     let browser = Browser::start().await;
-    let count = "chrome.runtime.getContexts({contextTypes: ['BACKGROUND']}).then(c => c.length)";
-    let state = "navigator.serviceWorker.ready.then(r => r.active.state == 'activated')";
-    browser.extension().wait_for(state).await;
-    browser.extension().wait_for(count).await;
+    browser.use_model(&model, Tier::Large).await;
+    let worker = "chrome.runtime.getContexts({contextTypes: ['BACKGROUND']})
+        .then(contexts => contexts[0].contextId)";
+    let first: String = browser.extension().eval(worker).await;
+
     browser.kill_worker().await;
-    let workers = async || browser.extension().eval::<u32>(count).await;
-    eventually("the worker to go", async || (workers().await == 0).then_some(())).await;
+    let settings: Settings = browser.request(Request::Settings).await;
+    assert_eq!(settings.model, Some(model.name()));
+    assert_ne!(browser.extension().eval::<String>(worker).await, first);
+}
+
+#[tokio::test]
+async fn our_pages_cannot_load_remote_images_or_frames_or_post_forms() {
+    let site = Site::start();
+    let browser = Browser::start().await;
+    let page = browser.open_options().await;
+    let url = site.url("/leak");
+    page.run(&format!(
+        "globalThis.blocked = new Set();
+         addEventListener('securitypolicyviolation', e => blocked.add(e.effectiveDirective));
+         document.body.innerHTML =
+             '<img src={url}><iframe src={url}></iframe><form method=post action={url}></form>';
+         document.forms[0].submit()"
+    ))
+    .await;
+    page.wait_for("['img-src', 'frame-src', 'form-action'].every(d => blocked.has(d))").await;
+    assert!(site.requests().is_empty());
 }
 
 #[tokio::test]
