@@ -80,9 +80,6 @@ pub fn program_name() -> String {
 }
 
 fn program(profile: Profile) -> Result<()> {
-    if !Path::new("bridge/src/main.rs").exists() {
-        return Ok(());
-    }
     profile.cargo("build").args(["--package", "outrigger"]).run()?;
     let built = target_folder().join(profile.folder()).join(program_name());
     let output = Path::new("dist").join(program_name());

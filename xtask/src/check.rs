@@ -31,7 +31,9 @@ pub fn all(filter: Option<&str>) -> Result<()> {
 }
 
 fn clippy() -> Result<()> {
-    cargo(&["clippy", "--workspace", "--all-targets"]).args(DENY_WARNINGS).run()?;
+    cargo(&["clippy", "--workspace", "--all-targets", "--all-features"])
+        .args(DENY_WARNINGS)
+        .run()?;
     let modules = MODULES.map(|(name, _)| format!("--package=outrigger-{name}"));
     cargo(&["clippy", "--target", WASM]).args(modules).args(DENY_WARNINGS).run()
 }

@@ -82,6 +82,11 @@ fn test_program(name: &str, usual: Profile, passed: Passed) -> Result<()> {
     let browser = setup::for_tests()?;
     build::all(profile)?;
     let mut command = profile.cargo("run");
-    command.args(["--package", "outrigger-tests", "--bin", name, "--"]).args(arguments);
+    command.args(["--package", "outrigger-tests", "--bin", name]);
+    if name == "bench" {
+        // Its tokenizer is behind a feature, to keep it out of the tests' build.
+        command.arg("--all-features");
+    }
+    command.arg("--").args(arguments);
     command.env("OUTRIGGER_BROWSER", browser).run()
 }

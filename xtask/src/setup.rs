@@ -34,7 +34,17 @@ pub fn for_tests() -> Result<PathBuf> {
             }
         }
     }
+    python_environments()?;
     browser()
+}
+
+/// A test of the Python client makes a virtual environment, which Debian packages apart.
+fn python_environments() -> Result<()> {
+    let probe = Command::new("python3").args(["-c", "import ensurepip, venv"]).output();
+    if probe.is_ok_and(|output| output.status.success()) || !can_install_debian_packages() {
+        return Ok(());
+    }
+    apt_install(&["python3-venv"])
 }
 
 /// rustup normally adds the target from `rust-toolchain.toml`, but not when that is overridden.
@@ -70,11 +80,7 @@ pub fn browser() -> Result<PathBuf> {
     }
     if can_install_debian_packages() {
         eprintln!("No browser was found. Installing Debian's chromium.");
-        apt(&["update"])?;
-        apt(&["install", "--yes", "--no-install-recommends", "chromium", "fonts-liberation"])?;
-        if !launcher::is_root() {
-            apt(&["install", "--yes", "chromium-sandbox"])?;
-        }
+        apt_install(&["chromium", "chromium-sandbox", "fonts-liberation"])?;
         return Ok(launcher::find_browser()?);
     }
     eprintln!("No browser was found. Downloading Chrome for Testing.");
@@ -95,8 +101,12 @@ fn can_install_debian_packages() -> bool {
     system.lines().any(|line| line == "ID=debian") && apt_command().arg("--version").read().is_ok()
 }
 
-fn apt(arguments: &[&str]) -> Result<()> {
-    apt_command().arg("--quiet").args(arguments).run()
+fn apt_install(packages: &[&str]) -> Result<()> {
+    apt_command().args(["--quiet", "update"]).run()?;
+    apt_command()
+        .args(["--quiet", "install", "--yes", "--no-install-recommends"])
+        .args(packages)
+        .run()
 }
 
 fn apt_command() -> Command {
