@@ -42,13 +42,16 @@ impl Client {
         let name = ModelName { provider: self.endpoint.provider, id: model.to_owned() };
         let mut settings = self.refusals.settings_for(model);
         loop {
-            let failure = match self.attempt(&name, prompt, &settings, on_delta).await {
+            let mut failure = match self.attempt(&name, prompt, &settings, on_delta).await {
                 Ok(reply) => {
                     self.refusals.remember(model, &settings);
                     return Ok(reply);
                 }
                 Err(failure) => failure,
             };
+            if let Failure::Refused(refusal) = &mut failure {
+                refusal.sent_images = history::has_images(prompt.messages);
+            }
             if !settings.drop_one_named_by(&failure) {
                 return Err(failure.explain(&self.endpoint, model));
             }

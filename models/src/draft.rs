@@ -81,7 +81,7 @@ impl<'a> Draft<'a> {
             }
             other => other.to_string().into(),
         };
-        let id = history::unique_id(id, &mut self.ids);
+        let id = history::unique_id(id, "call", &mut self.ids);
         self.calls.push(Call { id, name: name.into(), arguments });
         &self.calls[self.calls.len() - 1]
     }
@@ -89,8 +89,11 @@ impl<'a> Draft<'a> {
     pub fn into_reply(self, original: Value) -> Result<Reply, Failure> {
         let mut warning = self.truncation_warning();
         let ending = self.ending.ok_or(Failure::Broken)?;
+        let still_reasoning = self.text.is_reasoning();
         let mut turn = Turn { text: self.text.finish(self.on_delta), ..Turn::default() };
         match &ending {
+            // The server lifted any calls out of reasoning that never closed.
+            Ending::Finished if still_reasoning => {}
             Ending::Finished => {
                 turn.original = Some(history::seal(self.model, &self.calls, original));
                 turn.calls = self.calls;

@@ -126,7 +126,7 @@ fn bad_address() -> Failure {
 fn root_path(provider: Provider, path: &str) -> String {
     let routes: &[&str] = match provider {
         Provider::Anthropic => &["/messages", "/v1"],
-        Provider::Gemini => &["/models", "/v1beta"],
+        Provider::Gemini => &["/models", "/v1beta", "/v1"],
         Provider::Ollama => &["/chat/completions", "/v1", "/api/chat", "/api"],
         _ => &["/chat/completions", "/responses"],
     };

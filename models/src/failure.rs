@@ -60,8 +60,10 @@ pub(crate) struct Refusal {
     pub status: Option<u16>,
     code: Option<u64>,
     message: String,
-    /// The whole body in lower case, with its codes and details, for recognising the cause.
+    /// The message, codes and details in lower case, for recognising the cause.
     pub evidence: String,
+    /// Whether there was an image to blame.
+    pub sent_images: bool,
     retry_after_ms: Option<u64>,
     should_retry: Option<bool>,
 }
@@ -123,13 +125,20 @@ impl Refusal {
     fn of(body: &Value) -> Refusal {
         let body = body.get(0).unwrap_or(body);
         let error = body.get("error").unwrap_or(body);
-        let places = [&error["metadata"]["raw"], &error["message"], error, &body["detail"]];
+        let places = [
+            &error["metadata"]["raw"],
+            &error["message"],
+            error,
+            &body["detail"],
+            &body["detail"][0]["msg"],
+        ];
         let delay = error["details"].items().iter().find_map(|info| info["retryDelay"].as_str());
         Refusal {
             status: None,
             code: error["code"].as_u64(),
             message: places.iter().find_map(|place| place.as_str()).unwrap_or_default().into(),
-            evidence: body.to_string().to_lowercase(),
+            evidence: own_words(body).to_lowercase(),
+            sent_images: false,
             retry_after_ms: delay.and_then(|d| milliseconds(d.trim_end_matches('s'), 1000.0)),
             should_retry: None,
         }
@@ -163,7 +172,8 @@ impl Refusal {
             _ if self.mentions(NO_MODEL) => Kind::MissingModel,
             Some(400 | 404) if missing => Kind::MissingModel,
             Some(403) if !self.mentions(&["moderation", "flagged"]) => Kind::BadKey,
-            _ if self.mentions(IMAGE) => Kind::ImageRefused,
+            Some(413) if self.sent_images => Kind::ImageRefused,
+            _ if self.sent_images && self.mentions(IMAGE) => Kind::ImageRefused,
             Some(413) => Kind::ContextOverflow,
             _ if self.should_retry == Some(true) => temporary,
             _ if self.should_retry == Some(false) => Kind::Other,
@@ -174,6 +184,21 @@ impl Refusal {
             _ => Kind::Other,
         }
     }
+}
+
+/// Every string in an error, except where it quotes the request, which may hold any page's text.
+fn own_words(error: &Value) -> String {
+    const QUOTES: [&str; 4] = ["input", "body", "flagged_input", "failed_generation"];
+    let parts: Vec<&Value> = match error {
+        Value::Array(items) => items.iter().collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .filter(|(key, _)| !QUOTES.contains(&key.as_str()))
+            .map(|(_, value)| value)
+            .collect(),
+        other => return format!("{}\n", other.text()),
+    };
+    parts.into_iter().map(own_words).collect()
 }
 
 fn server_name(provider: Provider) -> &'static str {

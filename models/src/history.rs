@@ -29,6 +29,14 @@ pub(crate) fn echo(turn: &Turn) -> Option<&Value> {
     turn.original.as_ref().map(|original| &original.content["reply"])
 }
 
+pub(crate) fn has_images(messages: &[Message]) -> bool {
+    messages.iter().any(|message| match message {
+        Message::User { images, .. } => !images.is_empty(),
+        Message::Assistant(_) => false,
+        Message::Results { results } => results.iter().any(|result| !result.images.is_empty()),
+    })
+}
+
 fn ids(calls: &[Call]) -> Value {
     calls.iter().map(|call| call.id.as_str()).collect()
 }
@@ -37,7 +45,7 @@ pub(crate) fn well_formed(prompt: Prompt, model: &ModelName, settings: &Settings
     let mut history = History {
         model,
         settings,
-        calls_as_text: prompt.tools.is_empty(),
+        has_tools: !prompt.tools.is_empty(),
         messages: Vec::new(),
         ids: HashSet::new(),
     };
@@ -52,7 +60,7 @@ struct History<'a> {
     model: &'a ModelName,
     settings: &'a Settings,
     /// Some servers refuse calls in a request that declares no tools, and others drop them.
-    calls_as_text: bool,
+    has_tools: bool,
     messages: Vec<Message>,
     ids: HashSet<String>,
 }
@@ -67,7 +75,7 @@ impl History<'_> {
             }
         }
         match exchange.first() {
-            Some(Message::Assistant(turn)) if self.calls_as_text && !turn.calls.is_empty() => {
+            Some(Message::Assistant(turn)) if !self.can_send_calls(turn) => {
                 self.add_turn(&as_text(turn), &mut results);
             }
             Some(Message::Assistant(turn)) => self.add_turn(turn, &mut results),
@@ -83,13 +91,22 @@ impl History<'_> {
         }
     }
 
+    fn can_send_calls(&self, turn: &Turn) -> bool {
+        let welcome = || self.own(turn).is_some() || self.settings.send(Setting::ForeignCalls);
+        turn.calls.is_empty() || (self.has_tools && welcome())
+    }
+
+    fn own<'t>(&self, turn: &'t Turn) -> Option<&'t Original> {
+        turn.original.as_ref().filter(|original| original.model == *self.model)
+    }
+
     /// Takes from `results` those that answer the turn's calls.
     fn add_turn(&mut self, turn: &Turn, results: &mut Vec<&CallResult>) {
         if turn.text.trim().is_empty() && turn.calls.is_empty() {
             return;
         }
         self.give_the_floor();
-        let own = turn.original.as_ref().filter(|original| original.model == *self.model);
+        let own = self.own(turn);
         let calls: Vec<Call> = turn.calls.iter().map(|c| self.valid(c, own.is_some())).collect();
         let mut answers = Vec::new();
         for (given, sent) in turn.calls.iter().zip(&calls) {
@@ -110,7 +127,7 @@ impl History<'_> {
     fn valid(&mut self, call: &Call, own: bool) -> Call {
         let plain = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
         let portable = (1..=LONGEST_ID).contains(&call.id.len()) && call.id.chars().all(plain);
-        let id = unique_id(if own || portable { &call.id } else { "" }, &mut self.ids);
+        let id = unique_id(if own || portable { &call.id } else { "" }, "past", &mut self.ids);
         let name: String =
             call.name.chars().map(|c| if plain(c) { c } else { '_' }).take(LONGEST_NAME).collect();
         Call {
@@ -142,12 +159,15 @@ impl History<'_> {
 }
 
 /// Keeps `wanted` if it is new. A made-up id is nine letters and digits, as Mistral requires.
-pub(crate) fn unique_id(wanted: &str, taken: &mut HashSet<String>) -> String {
-    let made_up = (taken.len()..).map(|number| format!("call{number:05}"));
-    std::iter::once(wanted.to_owned())
-        .chain(made_up)
-        .find(|id| !id.is_empty() && taken.insert(id.clone()))
-        .expect("the numbers never run out")
+/// Its number is the highest yet, so it stays unique after old turns have been dropped.
+pub(crate) fn unique_id(wanted: &str, prefix: &str, taken: &mut HashSet<String>) -> String {
+    let mut id = wanted.to_owned();
+    if id.is_empty() || taken.contains(&id) {
+        let numbers = taken.iter().filter_map(|id| id.strip_prefix(prefix)?.parse::<u32>().ok());
+        id = format!("{prefix}{:05}", u64::from(numbers.max().unwrap_or_default()) + 1);
+    }
+    taken.insert(id.clone());
+    id
 }
 
 fn answer(call: &Call, result: Option<&CallResult>) -> CallResult {

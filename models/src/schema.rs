@@ -85,6 +85,10 @@ pub(crate) fn plain(root: &Value) -> Value {
             node.insert("type".into(), "string".into());
         }
         split_types(node);
+        // OpenAI refuses an array that says nothing of its items.
+        if node.get("type").is_some_and(|name| name == "array") {
+            node.entry("items").or_insert_with(|| json!({}));
+        }
     });
     schema
 }

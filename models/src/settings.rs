@@ -13,11 +13,14 @@ use crate::failure::Failure;
 /// Where an error names several, the first in this order is dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Setting {
+    /// Another model's calls, sent as calls rather than as text. Some models insist on reasoning
+    /// or ids of their own.
+    ForeignCalls,
     /// Earlier turns as they were received, with their signed reasoning.
     Echo,
     /// Anthropic drops reasoning whose prefix has changed, rather than refusing the request.
     Binding,
-    EncryptedReasoning,
+    Effort,
     Thinking,
     StreamUsage,
     ReplySchema,
@@ -31,6 +34,7 @@ impl Setting {
     /// How errors refer to it, in lower case.
     fn names(self) -> &'static [&'static str] {
         match self {
+            Setting::ForeignCalls => &["reasoning_content", "thought_signature", "tool call id"],
             Setting::Echo => &[
                 "signature",
                 "`thinking` block",
@@ -41,7 +45,8 @@ impl Setting {
                 "'reasoning' is unsupported",
             ],
             Setting::Binding => &["block_binding", "anthropic-beta"],
-            Setting::EncryptedReasoning => &["encrypted content", "encrypted_content"],
+
+            Setting::Effort => &["effort", "thinking_level", "thinking level", "thinkinglevel"],
             Setting::Thinking => &["think", "reasoning", "chat_template_kwargs"],
             Setting::StreamUsage => &["stream_options", "include_usage"],
             Setting::ReplySchema => &["format", "schema", "grammar", "structured", "json mode"],

@@ -31,6 +31,10 @@ impl ThinkFilter {
         self.flush(emit);
     }
 
+    pub fn is_reasoning(&self) -> bool {
+        self.reasoning
+    }
+
     /// The answer, without any reasoning.
     pub fn finish(mut self, emit: &mut dyn FnMut(Delta<'_>)) -> String {
         self.release();
@@ -64,12 +68,16 @@ impl ThinkFilter {
 
     /// A tag in code, in JSON or in mid-sentence is being quoted, and is part of the answer.
     fn may_open(&self) -> bool {
-        let between_sentences = matches!(self.last_mark, None | Some('\n' | '.' | '!' | '?'));
-        !self.reasoning && between_sentences && !self.is_verbatim()
+        !self.reasoning && self.is_between_sentences() && !self.is_verbatim()
+    }
+
+    fn is_between_sentences(&self) -> bool {
+        matches!(self.last_mark, None | Some('\n' | '.' | '!' | '?'))
     }
 
     fn may_close(&self) -> bool {
-        let unopened = !self.seen_a_tag && !self.answer.ends_with([' ', '"', '\'']);
+        let mid_sentence = self.answer.ends_with(' ') && !self.is_between_sentences();
+        let unopened = !self.seen_a_tag && !mid_sentence && !self.answer.ends_with(['"', '\'']);
         self.reasoning || (unopened && !self.is_verbatim())
     }
 

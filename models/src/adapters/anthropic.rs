@@ -29,7 +29,7 @@ impl Adapter for Anthropic {
     fn post(&self, request: &Request) -> Post {
         let mut body = json!({
             "model": request.model.id,
-            "max_tokens": request.prompt.max_output_tokens,
+            "max_tokens": request.max_output_tokens(),
             "stream": true,
             "messages": alternate(request.prompt.messages.iter().map(message), "content"),
         });
@@ -38,6 +38,9 @@ impl Adapter for Anthropic {
         }
         if let Some(tools) = request.tools(tool) {
             body["tools"] = tools;
+        }
+        if request.wants_low_effort() {
+            body["output_config"]["effort"] = "low".into();
         }
         if let Some(reply) = request.reply_schema() {
             body["output_config"]["format"] =

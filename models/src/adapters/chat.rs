@@ -48,9 +48,9 @@ impl Adapter for Chat {
             body["stream_options"]["include_usage"] = true.into();
         }
         if provider != Provider::Azure && request.send(Setting::MaxTokens) {
-            body["max_tokens"] = request.prompt.max_output_tokens.into();
+            body["max_tokens"] = request.max_output_tokens().into();
         } else if request.send(Setting::MaxCompletionTokens) {
-            body["max_completion_tokens"] = request.prompt.max_output_tokens.into();
+            body["max_completion_tokens"] = request.max_output_tokens().into();
         }
         let caches_on_request =
             provider == Provider::OpenRouter && request.model.id.contains("anthropic/");
@@ -65,7 +65,10 @@ impl Adapter for Chat {
 
     fn read(&mut self, event: &Value, draft: &mut Draft) -> Result<(), Failure> {
         if event["type"] == DONE {
-            draft.ending.get_or_insert(Ending::Finished);
+            // Some servers give no reason for stopping, but a proxy also says this after a break.
+            if self.calls.are_whole() {
+                draft.ending.get_or_insert(Ending::Finished);
+            }
             draft.closed = true;
         }
         if let usage @ Value::Object(_) = &event["usage"] {

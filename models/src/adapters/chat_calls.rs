@@ -32,6 +32,10 @@ impl Calls {
         }
     }
 
+    pub fn are_whole(&self) -> bool {
+        self.0.iter().all(Partial::is_whole)
+    }
+
     /// Returns each call's `extra_content`, in order.
     pub fn finish(self, draft: &mut Draft) -> Vec<Value> {
         let hand_over = |call: Partial| {

@@ -38,10 +38,13 @@ impl Adapter for Gemini {
         }
         let mut config = json!({});
         if request.send(Setting::MaxTokens) {
-            config["maxOutputTokens"] = request.prompt.max_output_tokens.into();
+            config["maxOutputTokens"] = request.max_output_tokens().into();
         }
         if request.send(Setting::Thinking) {
             config["thinkingConfig"]["includeThoughts"] = true.into();
+        }
+        if request.wants_low_effort() {
+            config["thinkingConfig"]["thinkingLevel"] = "LOW".into();
         }
         if let Some(reply) = request.reply_schema() {
             config["responseMimeType"] = "application/json".into();
@@ -64,7 +67,8 @@ impl Adapter for Gemini {
         let blocked = event["promptFeedback"]["blockReason"].as_str();
         draft.ending = Some(match blocked.unwrap_or(candidate["finishReason"].text()) {
             "" => return Ok(()),
-            "STOP" => Ending::Finished,
+            // Google ends calls with `STOP` too, but some stand-ins for it use a word of their own.
+            "STOP" | "FUNCTION_CALL" => Ending::Finished,
             "MAX_TOKENS" | "CONTINUATION" => Ending::OutOfTokens,
             // The model slipped, and is likely to do better when asked again.
             "MALFORMED_FUNCTION_CALL" | "MALFORMED_RESPONSE" => return Err(Failure::Broken),

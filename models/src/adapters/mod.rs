@@ -21,6 +21,9 @@ use crate::{
     settings::{Setting, Settings},
 };
 
+/// Cloud models reason whether asked to or not, and it counts against the limit on output.
+const ROOM_TO_REASON: u32 = 3072;
+
 pub(crate) struct Request<'a> {
     pub model: &'a ModelName,
     /// Its messages are well formed.
@@ -31,6 +34,19 @@ pub(crate) struct Request<'a> {
 impl Request<'_> {
     fn send(&self, setting: Setting) -> bool {
         self.settings.send(setting)
+    }
+
+    /// The limit of a constrained reply is sized for the JSON alone.
+    fn max_output_tokens(&self) -> u32 {
+        let in_the_cloud = self.model.provider.preset().key_page.is_some();
+        let room =
+            if in_the_cloud && self.prompt.reply_schema.is_some() { ROOM_TO_REASON } else { 0 };
+        self.prompt.max_output_tokens.saturating_add(room)
+    }
+
+    /// A constrained reply is a short judgement that someone is waiting for.
+    fn wants_low_effort(&self) -> bool {
+        self.prompt.reply_schema.is_some() && self.send(Setting::Effort)
     }
 
     fn system(&self) -> Option<&str> {

@@ -36,14 +36,15 @@ impl Adapter for Responses {
             body["tools"] = tools;
         }
         if request.send(Setting::MaxTokens) {
-            let limit = request.prompt.max_output_tokens.max(FEWEST_OUTPUT_TOKENS);
+            let limit = request.max_output_tokens().max(FEWEST_OUTPUT_TOKENS);
             body["max_output_tokens"] = limit.into();
         }
-        if request.send(Setting::EncryptedReasoning) {
-            body["include"] = json!(["reasoning.encrypted_content"]);
-        }
+
         if request.send(Setting::Thinking) {
             body["reasoning"]["summary"] = "auto".into();
+        }
+        if request.wants_low_effort() {
+            body["reasoning"]["effort"] = "low".into();
         }
         if let Some(reply) = request.reply_schema() {
             body["text"]["format"] = schema::openai_format(reply);
