@@ -1,0 +1,86 @@
+//! The message being written.
+//!
+//! The worker stores the text. Until it says that it has, a copy stays in this page's own
+//! storage, which is written at once and so outlasts a dead worker and a closed panel.
+
+use chrome::tabs::Tab;
+use leptos::{prelude::*, task::spawn_local};
+use protocol::{chat::ChatId, file::File, panel::Request};
+use serde::de::IgnoredAny;
+
+use crate::worker;
+
+#[derive(Clone, Copy)]
+pub struct Draft {
+    chat: Memo<Option<ChatId>>,
+    pub text: RwSignal<String>,
+    pub mentions: RwSignal<Vec<Tab>>,
+    pub files: RwSignal<Vec<File>>,
+    /// How many files are still being read.
+    pub reading: RwSignal<usize>,
+}
+
+impl Draft {
+    pub fn new(chat: Memo<Option<ChatId>>) -> Self {
+        let (text, mentions, files, reading) = Default::default();
+        Draft { chat, text, mentions, files, reading }
+    }
+
+    pub fn set(self, text: String) {
+        self.text.set(text.clone());
+        let Some(chat) = self.chat.get_untracked() else { return };
+        storage().map(|storage| storage.set_item(&key(&chat), &text));
+        let request = Request::SaveDraft { chat: chat.clone(), draft: text.clone() };
+        let reply = worker::request::<IgnoredAny>(request);
+        spawn_local(async move {
+            if reply.await.is_ok() && unsaved(&chat) == Some(text) {
+                forget(&chat);
+            }
+        });
+    }
+
+    /// Adds a line, keeping whatever is there.
+    pub fn add(self, text: &str) {
+        let before = self.text.get_untracked();
+        self.set(if before.is_empty() { text.into() } else { format!("{before}\n{text}") });
+    }
+
+    /// Takes up the draft of a chat that has just been opened, or opened again.
+    pub fn opened(self, previous: Option<ChatId>, stored: String) {
+        let Some(chat) = self.chat.get_untracked() else { return };
+        let typed = self.text.get_untracked();
+        let kept = unsaved(&chat).unwrap_or_else(|| stored.clone());
+        let text = match previous {
+            None => kept + &typed,
+            Some(previous) if previous == chat => typed,
+            Some(_) => {
+                self.mentions.write().clear();
+                self.files.write().clear();
+                kept
+            }
+        };
+        if text == stored {
+            forget(&chat);
+            self.text.set(text);
+        } else {
+            self.set(text);
+        }
+    }
+}
+
+fn storage() -> Option<web_sys::Storage> {
+    window().local_storage().ok()?
+}
+
+fn key(chat: &str) -> String {
+    format!("draft:{chat}")
+}
+
+fn unsaved(chat: &str) -> Option<String> {
+    storage()?.get_item(&key(chat)).ok()?
+}
+
+/// Drops this page's copy of a chat's draft.
+pub fn forget(chat: &str) {
+    storage().map(|storage| storage.remove_item(&key(chat)));
+}

@@ -1,0 +1,91 @@
+//! The side panel.
+
+mod attachments;
+mod composer;
+mod dataset;
+mod draft;
+mod history;
+mod mentions;
+mod picker;
+mod rows;
+mod session;
+mod state_bar;
+mod tab_bar;
+mod timeline;
+mod tool_row;
+mod toolbar;
+mod transcript;
+mod welcome;
+
+use leptos::prelude::*;
+use session::Session;
+use web_sys::DragEvent;
+
+use crate::{
+    app::open_options,
+    clients,
+    widgets::{Icon, icon_button, popover},
+};
+
+pub fn page() -> impl IntoView {
+    let session = Session::start();
+    let dragging = RwSignal::new(false);
+    let drag_over = move |event: DragEvent| {
+        if event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0)) {
+            event.prevent_default();
+            dragging.set(true);
+        }
+    };
+    let dropped = move |event: DragEvent| {
+        dragging.set(false);
+        attachments::take_transfer(session, &event, event.data_transfer());
+    };
+    view! {
+        <div
+            class="panel"
+            class:dragging=dragging
+            data-chat=move || session.id.get()
+            data-running=move || session.running.get()
+            on:dragover=drag_over
+            on:dragleave=move |_| dragging.set(false)
+            on:drop=dropped
+        >
+            {header(session)}
+            <main>
+                {state_bar::state_bar(session)}
+                {tab_bar::tab_bar(session)}
+                {timeline::timeline(session)}
+                {clients::requests(session.app)}
+                {session.app.problems()}
+                {toolbar::toolbar(session)}
+                {composer::composer(session)}
+            </main>
+        </div>
+    }
+}
+
+fn header(session: Session) -> impl IntoView {
+    let app = session.app;
+    let title = session.select(|state| history::title(&state.chat));
+    let connected = Memo::new(move |_| clients::paired(app).iter().filter(|c| c.connected).count());
+    let any = Memo::new(move |_| connected.get() > 0);
+    let programs = move || {
+        let doing = move || clients::paired(app).into_iter().find_map(|client| client.doing);
+        let face = view! {
+            {Icon::Plug.view()}
+            <span class="dot on" class:busy=move || doing().is_some()></span>
+            {connected}
+            <span class="unseen">" connected"</span>
+        };
+        popover("clients", "Connected programs", face, move || clients::list(app))
+    };
+    view! {
+        <header>
+            <h1 class="clip grow">{title}</h1>
+            {move || any.get().then(programs)}
+            {history::history(session)}
+            {icon_button(Icon::Plus, "New chat", move || session.new_chat())}
+            {icon_button(Icon::Settings, "Settings", || open_options("models"))}
+        </header>
+    }
+}

@@ -1,0 +1,74 @@
+//! The strip above the composer: the model, the tokens used and the tools on offer.
+
+use leptos::prelude::*;
+use protocol::{
+    model::Usage,
+    tools::{Declaration, agent_catalogue},
+};
+
+use super::{picker::picker, session::Session};
+use crate::{
+    format::compact,
+    widgets::{Icon, facts, popover},
+};
+
+pub fn toolbar(session: Session) -> impl IntoView {
+    view! {
+        <div class="toolbar line">
+            {picker(session)}<span class="grow"></span>{usage(session)}{badge(session)}
+        </div>
+    }
+}
+
+fn usage(session: Session) -> impl IntoView {
+    let usage = session.select(|state| state.chat.usage);
+    let total = move || usage.get().input + usage.get().output;
+    let details = move || {
+        let Usage { input, cached, output, cost } = usage.get();
+        let counts = [("Sent", input), ("Of those, cached", cached), ("Received", output)];
+        let cost = (cost > 0.0).then(|| ("Cost", format!("${cost:.4}")));
+        facts(counts.map(|(name, count)| (name, count.to_string())).into_iter().chain(cost))
+    };
+    view! {
+        <Show when=move || total() != 0>
+            {popover("usage", "Tokens in this chat", move || format!("{} tokens", compact(total())), move || details)}
+        </Show>
+    }
+}
+
+fn badge(session: Session) -> impl IntoView {
+    let callable = session.select(|state| state.callable.clone());
+    // Smaller tiers are offered tools derived from the catalogue's, which it does not list.
+    let others = move || -> Vec<String> {
+        let names = agent_catalogue().map(|tool| tool.name.to_owned());
+        names.filter(|name| !callable.read().contains(name)).collect()
+    };
+    let face = view! {
+        {Icon::Tools.view()}
+        <span class="unseen">"Tools "</span>
+        {move || {
+            let now = callable.read().len();
+            format!("{now}/{}", now + others().len())
+        }}
+    };
+    popover("tools", "Tools", face, move || {
+        move || view! { {group("Callable now", callable.get())}{group("Not offered now", others())} }
+    })
+}
+
+fn group(title: &'static str, names: Vec<String>) -> impl IntoView {
+    let item = |name: String| {
+        let about = agent_catalogue().find(|tool| tool.name == name).map(first_sentence);
+        view! { <li class="stack"><code>{name}</code><small>{about}</small></li> }
+    };
+    (!names.is_empty()).then(|| {
+        view! {
+            <h3>{format!("{title} ({})", names.len())}</h3>
+            <ul class="tool-list">{names.into_iter().map(item).collect_view()}</ul>
+        }
+    })
+}
+
+fn first_sentence(tool: &Declaration) -> &'static str {
+    tool.description().split_inclusive(". ").next().unwrap_or_default()
+}

@@ -1,0 +1,65 @@
+//! The options page. The URL's hash names a section, and after a slash a place within it.
+
+mod account;
+mod bridge;
+mod models;
+pub mod providers;
+mod safety;
+
+use leptos::{ev, prelude::*};
+
+use crate::{app::App, widgets::Icon};
+
+struct Section {
+    id: &'static str,
+    title: &'static str,
+    icon: Icon,
+    view: fn(App, Memo<String>) -> AnyView,
+}
+
+const SECTIONS: [Section; 3] = [
+    Section { id: "models", title: "Models", icon: Icon::Settings, view: models::section },
+    Section { id: "safety", title: "Safety", icon: Icon::Shield, view: safety::section },
+    Section { id: "bridge", title: "Bridge", icon: Icon::Plug, view: bridge::section },
+];
+
+pub fn page() -> impl IntoView {
+    let app = App::default();
+    app.start(|_| {});
+    let read_hash = || location().hash().unwrap_or_default().trim_start_matches('#').to_owned();
+    let hash = RwSignal::new(read_hash());
+    window_event_listener(ev::hashchange, move |_| hash.set(read_hash()));
+    let part = move |n| hash.read().split('/').nth(n).unwrap_or_default().to_owned();
+    let current = Memo::new(move |_| SECTIONS.iter().position(|s| s.id == part(0)).unwrap_or(0));
+    let place = Memo::new(move |_| part(1));
+    let loaded = Memo::new(move |_| app.settings.read().is_some());
+    let link = move |(position, section): (usize, &Section)| {
+        view! {
+            <a href=format!("#{}", section.id) aria-current=move || (current.get() == position).then_some("page")>
+                {section.icon.view()}{section.title}
+            </a>
+        }
+    };
+    view! {
+        <div class="options">
+            <nav aria-label="Sections">
+                <p class="brand"><span class="logo">{Icon::Logo.view()}</span>"Outrigger"</p>
+                {SECTIONS.iter().enumerate().map(link).collect_view()}
+            </nav>
+            <main>
+                <h1>{move || SECTIONS[current.get()].title}</h1>
+                {app.problems()}
+                {move || {
+                    let section = SECTIONS[current.get()].view;
+                    loaded.get().then(|| untrack(|| section(app, place)))
+                }}
+            </main>
+        </div>
+    }
+}
+
+/// A titled box of related settings.
+fn group(title: &'static str, about: &'static str, contents: impl IntoView + 'static) -> AnyView {
+    view! { <section class="group"><h2>{title}</h2><p class="muted">{about}</p>{contents}</section> }
+        .into_any()
+}
