@@ -144,7 +144,7 @@ impl History {
         let field = autofocus::<html::Input>();
         view! {
             <input type="text" aria-label="Chat name" node_ref=field bind:value=name on:keydown=key_down
-                on:focus=|event| event_target::<web_sys::HtmlInputElement>(&event).select() />
+                on:focus=move |_| _ = field.get().map(|field| field.select()) />
             {button("button small", "Save", save)}
         }
     }

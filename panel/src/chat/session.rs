@@ -58,12 +58,16 @@ impl Session {
             streamed: StoredValue::default(),
             last_key: StoredValue::default(),
         };
+        let connected = Trigger::new();
         app.start(move |news| match news {
-            News::Connected => session.open(id.get_untracked()),
+            News::Connected => {
+ session.open(id.get_untracked());
+ connected.notify();
+}
             News::Event(event) => session.apply(*event),
             News::Unreachable => {}
         });
-        session.watch_access();
+        session.watch_access(connected);
         session
     }
 
@@ -199,10 +203,11 @@ impl Session {
         }
     }
 
-    fn watch_access(self) {
+    fn watch_access(self, connected: Trigger) {
         let url = Memo::new(move |_| self.tab.get().map(|tab| tab.url));
         Effect::new(move || {
-            self.app.settings.track();
+            connected.track();
+self.app.settings.track();
             let Some(asked) = url.get() else { return self.access.set(None) };
             let reply = worker::request(Request::CheckAccess { url: asked.clone() });
             spawn_local(async move {

@@ -8,7 +8,7 @@ use crate::{
     app::open_options,
     format::web_url,
     options::providers,
-    widgets::{Icon, button, focus},
+    widgets::{button, focus},
 };
 
 pub fn welcome(session: Session) -> impl IntoView {
@@ -20,7 +20,7 @@ pub fn welcome(session: Session) -> impl IntoView {
         true => Some(ideas(session).into_any()),
         false => Some(first_run().into_any()),
     };
-    view! { <div class="welcome"><span class="logo">{Icon::Logo.view()}</span>{contents}</div> }
+    view! { <div class="welcome"><img src="icons/outrigger.svg" alt="" width="48" height="48" />{contents}</div> }
 }
 
 fn first_run() -> impl IntoView {

@@ -43,7 +43,7 @@ pub fn page() -> impl IntoView {
     view! {
         <div class="options">
             <nav aria-label="Sections">
-                <p class="brand"><span class="logo">{Icon::Logo.view()}</span>"Outrigger"</p>
+                <p class="brand"><img src="icons/outrigger.svg" alt="" width="28" height="28" />"Outrigger"</p>
                 {SECTIONS.iter().enumerate().map(link).collect_view()}
             </nav>
             <main>

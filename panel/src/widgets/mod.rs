@@ -52,7 +52,7 @@ pub fn popover<Contents: IntoView + 'static>(
     contents: impl Fn() -> Contents + Send + Sync + 'static,
 ) -> AnyView {
     let open = RwSignal::new(false);
-    let toggle = move |_| {
+    let toggle = move |_: web_sys::Event| {
         let was_open = document().get_element_by_id(id).map(|e| e.matches(":popover-open"));
         open.try_set(was_open != Some(Ok(true)));
     };
