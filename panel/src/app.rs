@@ -77,7 +77,11 @@ impl App {
     }
 
     /// Hands the reply to `then`, or shows the error.
-    pub fn ask<T: DeserializeOwned + 'static>(self, request: Request, then: impl FnOnce(T) + 'static) {
+    pub fn ask<T: DeserializeOwned + 'static>(
+        self,
+        request: Request,
+        then: impl FnOnce(T) + 'static,
+    ) {
         let reply = worker::request(request);
         spawn_local(async move { reply.await.map_or_else(|error| self.report(error), then) });
     }
@@ -88,7 +92,11 @@ impl App {
     }
 
     /// Saves a change to the settings, and calls `saved` once it is stored.
-    pub fn change_settings(self, change: impl FnOnce(&mut Settings), saved: impl FnOnce() + 'static) {
+    pub fn change_settings(
+        self,
+        change: impl FnOnce(&mut Settings),
+        saved: impl FnOnce() + 'static,
+    ) {
         let Some(mut settings) = self.settings.get_untracked() else { return };
         change(&mut settings);
         self.ask(Request::SaveSettings { settings: settings.clone() }, move |_: IgnoredAny| {

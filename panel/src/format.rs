@@ -87,7 +87,8 @@ pub fn tab_title(tab: &Tab) -> String {
 
 /// A name that is safe on every file system.
 pub fn file_name(title: &str, extension: &str) -> String {
-    let words: Vec<_> = title.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
+    let words: Vec<_> =
+        title.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
     let stem: String = words.join("-").chars().take(60).collect();
     format!("{}.{extension}", if stem.is_empty() { "outrigger" } else { &stem })
 }

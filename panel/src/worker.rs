@@ -109,7 +109,9 @@ pub fn request<T: DeserializeOwned>(request: Request) -> impl Future<Output = Re
         let message = serde_json::to_string(&Envelope { id, request }).expect("a request is JSON");
         match connection.post(message) {
             Ok(()) => drop(connection.pending.insert(id, sender)),
-            Err(error) => drop(sender.send(Err(format!("That was not sent ({error}). Try again.")))),
+            Err(error) => {
+                drop(sender.send(Err(format!("That was not sent ({error}). Try again."))))
+            }
         }
     });
     async move {

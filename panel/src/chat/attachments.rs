@@ -81,9 +81,9 @@ async fn add(files: RwSignal<Vec<File>>, file: web_sys::File) -> Result<(), Stri
             "{name} was not attached: a message can carry {MAX_MEGABYTES} MB of files. Choose a smaller one."
         ));
     }
-    let buffer = JsFuture::from(file.array_buffer())
-        .await
-        .map_err(|_| format!("{name} could not be read. If it is a folder, attach the files in it."))?;
+    let buffer = JsFuture::from(file.array_buffer()).await.map_err(|_| {
+        format!("{name} could not be read. If it is a folder, attach the files in it.")
+    })?;
     let base64 = BASE64_STANDARD.encode(js_sys::Uint8Array::new(&buffer).to_vec());
     let mime = Some(file.type_()).filter(|mime| !mime.is_empty());
     files.update(|files| {

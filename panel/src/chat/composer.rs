@@ -18,7 +18,8 @@ pub fn composer(session: Session) -> impl IntoView {
     let field = autofocus::<html::Textarea>();
     let mentions = Mentions::new(session, field);
     let sending = RwSignal::new(false);
-    let written = Memo::new(move |_| !draft.text.read().trim().is_empty() || !draft.files.read().is_empty());
+    let written =
+        Memo::new(move |_| !draft.text.read().trim().is_empty() || !draft.files.read().is_empty());
     let ready = Memo::new(move |_| written.get() && !sending.get() && draft.reading.get() == 0);
     let submit = move || {
         if ready.get_untracked() {

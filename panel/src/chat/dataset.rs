@@ -20,7 +20,11 @@ pub fn dataset(data: Dataset) -> AnyView {
     let (name, size) = (data.name.clone(), size(&data));
     let data = StoredValue::new(data);
     let save = move |extension, mime, write: fn(&Dataset) -> String| {
-        move || data.with_value(|data| save_file(&format::file_name(&data.name, extension), mime, &write(data)))
+        move || {
+            data.with_value(|data| {
+                save_file(&format::file_name(&data.name, extension), mime, &write(data))
+            })
+        }
     };
     // Without the byte order mark, Excel reads UTF-8 as a legacy encoding.
     let csv = |data: &Dataset| format!("\u{feff}{}", data.to_csv());

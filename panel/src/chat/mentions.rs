@@ -108,8 +108,9 @@ impl Mentions {
         };
         move || {
             let options: Vec<_> = self.offered.read().iter().enumerate().map(option).collect();
-            (!options.is_empty())
-                .then(|| view! { <ul id="mentions" role="listbox" aria-label="Tabs">{options}</ul> })
+            (!options.is_empty()).then(
+                || view! { <ul id="mentions" role="listbox" aria-label="Tabs">{options}</ul> },
+            )
         }
     }
 

@@ -52,7 +52,10 @@ fn menu(session: Session) -> impl IntoView {
     let default = settings.model.clone().map(|model| {
         let label = format!("Default ({})", model.id);
         let shown = move || query.read().is_empty();
-        move || shown().then(|| choice(label.clone(), picked.get().is_none(), move || pick(session, None)))
+        move || {
+            shown()
+                .then(|| choice(label.clone(), picked.get().is_none(), move || pick(session, None)))
+        }
     });
     let mut order = Provider::ALL;
     order.sort_by_key(|provider| !providers::is_set_up(&settings, *provider));
@@ -95,7 +98,8 @@ fn group(
         choice(id, current, move || if ready { pick(session, model.clone()) } else { set_up() })
     };
     let more = move || ids.read().len().checked_sub(MAX_PER_PROVIDER).filter(|more| *more > 0);
-    let heading = move || match ready && catalogue.error.read().is_none() {
+    let heading = move || {
+        match ready && catalogue.error.read().is_none() {
         true => view! { <h3>{label}</h3> }.into_any(),
         false => view! {
             <button type="button" class="choice provider" title=catalogue.error.get() on:click=move |_| set_up()>
@@ -103,6 +107,7 @@ fn group(
             </button>
         }
         .into_any(),
+    }
     };
     view! {
         <Show when=move || matches("") || !ids.read().is_empty()>

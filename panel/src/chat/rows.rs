@@ -9,7 +9,9 @@ use crate::{
     app::open_options,
     format,
     markdown::markdown,
-    widgets::{Icon, approval_card, autofocus, button, copy_button, focus, icon_button, pressed_key},
+    widgets::{
+        Icon, approval_card, autofocus, button, copy_button, focus, icon_button, pressed_key,
+    },
 };
 
 pub fn row(session: Session, entry: ArcRwSignal<Entry>) -> impl IntoView {

@@ -53,7 +53,9 @@ impl Session {
             rows: RwSignal::default(),
             id,
             running: Memo::new(move |_| state.read().chat.activity != Activity::Idle),
-            tab: Memo::new(move |_| state.read().tab.map_or_else(|| app.shown.get(), |id| app.tab(id))),
+            tab: Memo::new(move |_| {
+                state.read().tab.map_or_else(|| app.shown.get(), |id| app.tab(id))
+            }),
             access: RwSignal::default(),
             streamed: StoredValue::default(),
             last_key: StoredValue::default(),
@@ -61,9 +63,9 @@ impl Session {
         let connected = Trigger::new();
         app.start(move |news| match news {
             News::Connected => {
- session.open(id.get_untracked());
- connected.notify();
-}
+                session.open(id.get_untracked());
+                connected.notify();
+            }
             News::Event(event) => session.apply(*event),
             News::Unreachable => {}
         });
@@ -72,7 +74,10 @@ impl Session {
     }
 
     /// Follows one part of the state.
-    pub fn select<T: PartialEq + Send + Sync + 'static>(self, part: fn(&ChatState) -> T) -> Memo<T> {
+    pub fn select<T: PartialEq + Send + Sync + 'static>(
+        self,
+        part: fn(&ChatState) -> T,
+    ) -> Memo<T> {
         Memo::new(move |_| self.state.with(part))
     }
 
@@ -127,7 +132,8 @@ impl Session {
         spawn_local(async move {
             let rewound = worker::request::<IgnoredAny>(Request::Rewind { chat, entry }).await;
             let message = UserMessage { text: text.clone(), ..UserMessage::default() };
-            if rewound.map_err(|error| self.app.report(error)).is_err() || !self.send(message).await {
+            if rewound.map_err(|error| self.app.report(error)).is_err() || !self.send(message).await
+            {
                 self.draft.add(&text);
             }
         });
@@ -207,7 +213,7 @@ impl Session {
         let url = Memo::new(move |_| self.tab.get().map(|tab| tab.url));
         Effect::new(move || {
             connected.track();
-self.app.settings.track();
+            self.app.settings.track();
             let Some(asked) = url.get() else { return self.access.set(None) };
             let reply = worker::request(Request::CheckAccess { url: asked.clone() });
             spawn_local(async move {

@@ -60,9 +60,12 @@ fn plan(session: Session) -> impl IntoView {
     };
     let steps = move || match plan.get() {
         steps if steps.is_empty() => {
-            view! { <p class="muted">"The agent writes a plan for jobs of several stages."</p> }.into_any()
+            view! { <p class="muted">"The agent writes a plan for jobs of several stages."</p> }
+                .into_any()
         }
-        steps => view! { <ol class="plan">{steps.into_iter().map(item).collect_view()}</ol> }.into_any(),
+        steps => {
+            view! { <ol class="plan">{steps.into_iter().map(item).collect_view()}</ol> }.into_any()
+        }
     };
     popover("plan", "Plan", face, move || steps)
 }
@@ -81,7 +84,8 @@ fn activity(session: Session) -> impl IntoView {
         Activity::Paused { .. } => "Paused".into(),
         Activity::Tool { entry } => tool(entry).map(|tool| tool.name).unwrap_or_default(),
     });
-    let busy = Memo::new(move |_| matches!(activity.get(), Activity::Tool { .. } | Activity::Thinking));
+    let busy =
+        Memo::new(move |_| matches!(activity.get(), Activity::Tool { .. } | Activity::Thinking));
     let face = view! { {move || busy.get().then(|| Icon::Spinner.view())}<span class="clip">{label}</span> };
     let details = |tool: ToolRow| {
         view! {

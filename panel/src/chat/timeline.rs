@@ -75,7 +75,8 @@ pub fn timeline(session: Session) -> impl IntoView {
 /// What the run is waiting for, when no row shows it.
 fn progress(session: Session) -> impl IntoView {
     let activity = session.select(|state| state.chat.activity.clone());
-    let waiting = |text: AnyView| view! { <p class="progress"><span class="dot on busy"></span>{text}</p> };
+    let waiting =
+        |text: AnyView| view! { <p class="progress"><span class="dot on busy"></span>{text}</p> };
     move || match activity.get() {
         Activity::Thinking => waiting("Working…".into_any()).into_any(),
         Activity::Backoff { until } => waiting(countdown(until).into_any()).into_any(),

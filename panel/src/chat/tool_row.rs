@@ -32,7 +32,8 @@ pub fn tool_row(at: Timestamp, tool: ToolRow, expanded: RwSignal<bool>) -> impl 
     };
     let status = status_label(tool.status);
     let remarkable = tool.status.is_some_and(|status| status != Status::Done);
-    let images = tool.images.iter().map(|key| stored(Request::Image { key: key.clone() }, screenshot));
+    let images =
+        tool.images.iter().map(|key| stored(Request::Image { key: key.clone() }, screenshot));
     let images: Vec<_> = images.collect();
     let rows = tool.dataset.clone().map(|key| stored(Request::Dataset { key }, dataset));
     let summary = view! {

@@ -51,9 +51,12 @@ fn badge(session: Session) -> impl IntoView {
             format!("{now}/{}", now + others().len())
         }}
     };
-    popover("tools", "Tools", face, move || {
-        move || view! { {group("Callable now", callable.get())}{group("Not offered now", others())} }
-    })
+    popover(
+        "tools",
+        "Tools",
+        face,
+        move || move || view! { {group("Callable now", callable.get())}{group("Not offered now", others())} },
+    )
 }
 
 fn group(title: &'static str, names: Vec<String>) -> impl IntoView {

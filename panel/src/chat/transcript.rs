@@ -14,7 +14,11 @@ pub fn transcript(title: &str, entries: &[Entry], time: impl Fn(Timestamp) -> St
         let (heading, text) = parts(&entry.body);
         format!("\n## {heading} ({})\n\n{}", time(entry.at), fenced(text.trim()))
     };
-    format!("# Outrigger chat\n\n{}{}", fenced(title), entries.iter().map(section).collect::<String>())
+    format!(
+        "# Outrigger chat\n\n{}{}",
+        fenced(title),
+        entries.iter().map(section).collect::<String>()
+    )
 }
 
 fn parts(body: &Body) -> (String, String) {
@@ -35,8 +39,12 @@ fn parts(body: &Body) -> (String, String) {
                 Some(Decision::Allow | Decision::AlwaysAllow) => "Allowed",
             };
             let card = &approval.card;
-            let fields = card.details.iter().map(|field| format!("\n{}: {}", field.label, field.value));
-            (verdict.into(), format!("{} on {}{}", card.action, card.origin, fields.collect::<String>()))
+            let fields =
+                card.details.iter().map(|field| format!("\n{}: {}", field.label, field.value));
+            (
+                verdict.into(),
+                format!("{} on {}{}", card.action, card.origin, fields.collect::<String>()),
+            )
         }
         Body::Notice { text } => ("Notice".into(), text.clone()),
         Body::Ending { outcome, note } => (outcome_label(*outcome).into(), note.clone()),

@@ -25,7 +25,9 @@ pub fn welcome(session: Session) -> impl IntoView {
 
 fn first_run() -> impl IntoView {
     let offer = |provider: Provider| {
-        button("suggestion", provider.preset().label, move || open_options(&providers::place(provider)))
+        button("suggestion", provider.preset().label, move || {
+            open_options(&providers::place(provider))
+        })
     };
     view! {
         <h2>"Choose a model to begin"</h2>
@@ -62,15 +64,24 @@ fn ideas(session: Session) -> impl IntoView {
 /// for the user to finish.
 const BY_WORD: [(&[&str], &str); 7] = [
     (&["mail", "inbox", "outlook"], "List the messages that need a reply"),
-    (&["pull", "issues", "thread", "comments", "forum"], "List the open questions in this discussion"),
+    (
+        &["pull", "issues", "thread", "comments", "forum"],
+        "List the open questions in this discussion",
+    ),
     (&["docs", "doc", "wiki", "reference", "manual"], "Explain this page in plain words"),
     (&["product", "products", "shop", "store", "dp"], "List the products and prices here"),
     (&["search", "results"], "Compare the top results"),
-    (&["form", "forms", "apply", "signup", "register", "contact", "new"], "Fill in this form with "),
+    (
+        &["form", "forms", "apply", "signup", "register", "contact", "new"],
+        "Fill in this form with ",
+    ),
     (&["pdf"], "List the key figures in this document"),
 ];
-const ANYWHERE: [&str; 3] =
-    ["Summarise this page", "Collect the data on this page as a table", "Find where this page mentions "];
+const ANYWHERE: [&str; 3] = [
+    "Summarise this page",
+    "Collect the data on this page as a table",
+    "Find where this page mentions ",
+];
 
 /// Only the address is used, because a page is not read until the user sends something.
 fn suggestions(address: &str) -> Vec<&'static str> {

@@ -24,9 +24,13 @@ pub enum Node {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Paragraph,
-    Heading { major: bool },
+    Heading {
+        major: bool,
+    },
     Quote,
-    List { start: Option<u64> },
+    List {
+        start: Option<u64>,
+    },
     Item,
     Emphasis,
     Strong,
@@ -34,14 +38,18 @@ pub enum Kind {
     Link(Url),
     Table,
     Row,
-    Cell { header: bool, align: &'static str },
+    Cell {
+        header: bool,
+        align: &'static str,
+    },
     /// Only its children are shown.
     Plain,
 }
 
 /// Returns the top-level blocks.
 pub fn parse(text: &str) -> Vec<Node> {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    let options =
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let events = TextMergeStream::new(Parser::new_ext(text, options));
     Reader { events, columns: Vec::new() }.children(Place::default())
 }
@@ -90,7 +98,9 @@ impl<'a, Events: Iterator<Item = Event<'a>>> Reader<Events> {
         let kind = self.kind(&tag, place, position);
         let mut children = self.children(Place {
             depth: place.depth + 1,
-            literal: place.literal || matches!(kind, Kind::Link(_)) || matches!(tag, Tag::CodeBlock(_)),
+            literal: place.literal
+                || matches!(kind, Kind::Link(_))
+                || matches!(tag, Tag::CodeBlock(_)),
             header: place.header || tag == Tag::TableHead,
         });
         match tag {
@@ -160,7 +170,9 @@ mod tests {
 
     fn links(nodes: &[Node]) -> Vec<Url> {
         let within = |node: &Node| match node {
-            Node::Element(Kind::Link(url), children) => [vec![url.clone()], links(children)].concat(),
+            Node::Element(Kind::Link(url), children) => {
+                [vec![url.clone()], links(children)].concat()
+            }
             Node::Element(_, children) => links(children),
             _ => Vec::new(),
         };
@@ -180,7 +192,8 @@ mod tests {
 
     #[test]
     fn only_web_addresses_become_links() {
-        let text = "[a](javascript:alert(1)) [b](options.html) [c](data:,x) <file:///etc> [d](//x.test)";
+        let text =
+            "[a](javascript:alert(1)) [b](options.html) [c](data:,x) <file:///etc> [d](//x.test)";
         assert!(hosts(text).is_empty());
         assert_eq!(hosts("See https://a.test/x. Not `https://b.test`"), ["a.test"]);
     }
@@ -202,8 +215,23 @@ mod tests {
     #[test]
     fn no_mix_of_markup_makes_a_link_that_is_not_http() {
         let pieces = [
-            "[", "](", ")", "![", "<", ">", "javascript:", "https://a.test", "ftp://b.test", "\n",
-            "```", "|", "-", "*", "日本", " ", "]: ",
+            "[",
+            "](",
+            ")",
+            "![",
+            "<",
+            ">",
+            "javascript:",
+            "https://a.test",
+            "ftp://b.test",
+            "\n",
+            "```",
+            "|",
+            "-",
+            "*",
+            "日本",
+            " ",
+            "]: ",
         ];
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..2000 {

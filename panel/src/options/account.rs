@@ -22,7 +22,10 @@ enum Check {
     #[default]
     Untried,
     Running,
-    Passed { title: &'static str, text: String },
+    Passed {
+        title: &'static str,
+        text: String,
+    },
     /// The form itself is wrong, so nothing was sent.
     Invalid(String),
     Failed(ModelError),
@@ -54,7 +57,8 @@ pub fn account_form(app: App, provider: Provider) -> AnyView {
         view! { <a href=page target="_blank" rel="noopener noreferrer">"Get a key"</a> }
     });
     let key_field = if key_page.is_some() { autofocus::<html::Input>() } else { NodeRef::new() };
-    let ids = move || form.catalogue.ids.get().into_iter().map(|id| view! { <option value=id></option> });
+    let ids =
+        move || form.catalogue.ids.get().into_iter().map(|id| view! { <option value=id></option> });
     view! {
         <form class="account" aria-label=preset.label on:submit=submit>
             <div class="field">
@@ -103,7 +107,9 @@ impl Form {
             catalogue: Catalogue::load(&settings, provider),
             key: RwSignal::new(key),
             address: RwSignal::new(address),
-            headers: RwSignal::new(headers.iter().map(|(name, value)| format!("{name}: {value}\n")).collect()),
+            headers: RwSignal::new(
+                headers.iter().map(|(name, value)| format!("{name}: {value}\n")).collect(),
+            ),
             make_default: RwSignal::new(settings.model.is_none() || default.is_some()),
             model: RwSignal::new(default.map(|model| model.id).or(suggested).unwrap_or_default()),
             check: RwSignal::default(),
@@ -138,19 +144,28 @@ impl Form {
         self.check.set(Check::Running);
         spawn_local(async move {
             match self.try_model(id.trim(), &account).await {
-                Ok((model, text)) if save => self.save(account, make_default.then_some(model), text),
+                Ok((model, text)) if save => {
+                    self.save(account, make_default.then_some(model), text)
+                }
                 Ok((_, text)) => self.pass("The connection works", text),
                 Err(error) => _ = self.check.try_set(Check::Failed(error)),
             }
         });
     }
 
-    async fn try_model(self, id: &str, account: &Account) -> Result<(ModelName, String), ModelError> {
+    async fn try_model(
+        self,
+        id: &str,
+        account: &Account,
+    ) -> Result<(ModelName, String), ModelError> {
         let id = match id {
-            "" => self.catalogue.fetch(self.provider, account.clone()).await?.ok_or(ModelError {
-                kind: ModelErrorKind::MissingModel,
-                message: "The server lists no models. Add one to it, or type a model's name.".into(),
-            })?,
+            "" => {
+                self.catalogue.fetch(self.provider, account.clone()).await?.ok_or(ModelError {
+                    kind: ModelErrorKind::MissingModel,
+                    message: "The server lists no models. Add one to it, or type a model's name."
+                        .into(),
+                })?
+            }
             id => id.to_owned(),
         };
         self.model.try_set(id.clone());
@@ -209,7 +224,9 @@ impl Form {
             Check::Running => ("banner", Icon::Spinner, "Testing…", String::new()),
             Check::Passed { title, text } => ("banner good", Icon::Check, title, text),
             Check::Invalid(text) => ("banner problem", Icon::Warning, "Check the form", text),
-            Check::Failed(error) => ("banner problem", Icon::Warning, headline(error.kind), error.message),
+            Check::Failed(error) => {
+                ("banner problem", Icon::Warning, headline(error.kind), error.message)
+            }
         };
         let text = view! { <p class="stack"><b>{title}</b><span>{text}</span></p> };
         Some(view! { <div id="result" class=class>{icon.view()}{text}{anyway}</div> }.into_any())

@@ -52,7 +52,10 @@ fn profile(app: App) -> impl IntoView {
     let save = move |event: web_sys::SubmitEvent| {
         event.prevent_default();
         let name = name.get_untracked().trim().to_owned();
-        app.change_settings(|settings| settings.profile_name = name, move || _ = saved.try_set(true));
+        app.change_settings(
+            |settings| settings.profile_name = name,
+            move || _ = saved.try_set(true),
+        );
     };
     view! {
         <form class="line" on:submit=save on:input=move |_| saved.set(false)>

@@ -42,8 +42,13 @@ impl Catalogue {
     }
 
     /// Adds the server's models, and returns the first of them.
-    pub async fn fetch(self, provider: Provider, account: Account) -> Result<Option<String>, ModelError> {
-        let listed: Result<Vec<ModelInfo>, _> = ask_provider(Request::ListModels { provider, account }).await;
+    pub async fn fetch(
+        self,
+        provider: Provider,
+        account: Account,
+    ) -> Result<Option<String>, ModelError> {
+        let listed: Result<Vec<ModelInfo>, _> =
+            ask_provider(Request::ListModels { provider, account }).await;
         self.error.try_set(listed.as_ref().err().map(|error| error.message.clone()));
         let ids: Vec<_> = listed?.into_iter().map(|model| model.id).collect();
         self.add(ids.clone());
@@ -62,7 +67,9 @@ impl Catalogue {
 }
 
 /// Makes a request that the worker passes on to a provider.
-pub async fn ask_provider<T: serde::de::DeserializeOwned>(request: Request) -> Result<T, ModelError> {
+pub async fn ask_provider<T: serde::de::DeserializeOwned>(
+    request: Request,
+) -> Result<T, ModelError> {
     let kind = protocol::model::ModelErrorKind::Other;
     worker::request(request).await.map_err(|message| ModelError { kind, message })?
 }

@@ -42,7 +42,9 @@ fn grants(app: App) -> impl IntoView {
     let row = move |grant: Grant| {
         let about = format!("{}, since {}", effect_label(grant.effect), format::date(grant.at));
         let origin = grant.origin.clone();
-        let revoke = move || app.ask(Request::RevokeGrant { grant: grant.clone() }, move |_: IgnoredAny| load());
+        let revoke = move || {
+            app.ask(Request::RevokeGrant { grant: grant.clone() }, move |_: IgnoredAny| load())
+        };
         view! {
             <li class="line">
                 <span class="stack grow"><b>{origin}</b><small>{about}</small></span>
@@ -97,9 +99,13 @@ fn hosts(app: App, id: &'static str, label: &'static str, list: HostList) -> imp
 /// Reads host patterns as people paste them: several at once, or as whole addresses.
 fn patterns(typed: &str) -> Result<Vec<String>, String> {
     let pattern = |word: &str| {
-        let address = if word.contains("://") { word.to_owned() } else { format!("https://{word}") };
+        let address =
+            if word.contains("://") { word.to_owned() } else { format!("https://{word}") };
         let url = format::web_url(&address);
-        let host = url.as_ref().and_then(|url| url.host_str()).map(|host| host.trim_matches('.').replace("%2A", "*"));
+        let host = url
+            .as_ref()
+            .and_then(|url| url.host_str())
+            .map(|host| host.trim_matches('.').replace("%2A", "*"));
         host.filter(|host| host.chars().all(|c| c.is_ascii_alphanumeric() || "*.-_[]:".contains(c)))
             .filter(|host| host.contains(char::is_alphanumeric))
             .ok_or(format!("“{word}” is not a host. Write it like example.com or *.example.com."))
@@ -115,7 +121,10 @@ mod tests {
     #[test]
     fn pasted_addresses_become_hosts() {
         let hosts = patterns(" https://My.Example.com:8443/a?b, *.corp.test; *bank* bücher.test. ");
-        assert_eq!(hosts.unwrap(), ["my.example.com", "*.corp.test", "*bank*", "xn--bcher-kva.test"]);
+        assert_eq!(
+            hosts.unwrap(),
+            ["my.example.com", "*.corp.test", "*bank*", "xn--bcher-kva.test"]
+        );
     }
 
     #[test]

@@ -24,7 +24,8 @@ pub fn effect_label(effect: Effect) -> &'static str {
 /// A waiting card never takes the focus: a key meant for the composer must not answer it.
 pub fn approval_card(app: App, approval: Approval, decision: Option<Decision>) -> AnyView {
     let Approval { id, card } = approval;
-    let grave = matches!(card.effect, Effect::Irreversible | Effect::FullControl | Effect::Transfer);
+    let grave =
+        matches!(card.effect, Effect::Irreversible | Effect::FullControl | Effect::Transfer);
     let shown = |value: String| if value.is_empty() { "(empty)".into() } else { value };
     let details = view! {
         <p class="origin">{Icon::Globe.view()}<bdi>{card.origin}</bdi></p>

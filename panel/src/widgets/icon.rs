@@ -49,7 +49,9 @@ impl Icon {
             Icon::Edit => "m3 17 1-4L14 3l3 3L7 16zM12 5l3 3",
             Icon::Eye => "M2 10c4-7 12-7 16 0-4 7-12 7-16 0zm6 0a2 2 0 1 0 4 0 2 2 0 1 0-4 0",
             Icon::File => "M5 2h6l4 4v12H5zm6 0v4h4",
-            Icon::Globe => "M3 10a7 7 0 1 0 14 0 7 7 0 1 0-14 0h14m-7-7c-4 4-4 10 0 14 4-4 4-10 0-14",
+            Icon::Globe => {
+                "M3 10a7 7 0 1 0 14 0 7 7 0 1 0-14 0h14m-7-7c-4 4-4 10 0 14 4-4 4-10 0-14"
+            }
             Icon::History => "M3 10a7 7 0 1 0 14 0 7 7 0 1 0-14 0m7-4v4l3 2",
             Icon::Info => "M3 10a7 7 0 1 0 14 0 7 7 0 1 0-14 0m7 0v3m0-6v.1",
             Icon::Lock => "M4 9h12v8H4zm3 0V6a3 3 0 0 1 6 0v3",
@@ -60,7 +62,9 @@ impl Icon {
             Icon::Plus => "M10 4v12M4 10h12",
             Icon::Retry => "M16 12a6.3 6.3 0 1 1-.5-5M16 3v4h-4",
             Icon::Send => "M10 16V4M5 9l5-5 5 5",
-            Icon::Settings => "M3 6h7m4 0h3M3 14h3m4 0h7M10 6a2 2 0 1 0 4 0 2 2 0 1 0-4 0m-4 8a2 2 0 1 0 4 0 2 2 0 1 0-4 0",
+            Icon::Settings => {
+                "M3 6h7m4 0h3M3 14h3m4 0h7M10 6a2 2 0 1 0 4 0 2 2 0 1 0-4 0m-4 8a2 2 0 1 0 4 0 2 2 0 1 0-4 0"
+            }
             Icon::Shield => "m10 2 6 3v5c0 4-3 6-6 8-3-2-6-4-6-8V5z",
             Icon::Spinner => "M10 3a7 7 0 1 1-7 7",
             Icon::Stop => "M6 6h8v8H6z",

@@ -13,7 +13,8 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag, HtmlElement, KeyboardEvent, Url};
 
 pub fn button(class: &'static str, label: &'static str, press: impl Fn() + 'static) -> AnyView {
-    view! { <button type="button" class=class on:click=move |_| press()>{label}</button> }.into_any()
+    view! { <button type="button" class=class on:click=move |_| press()>{label}</button> }
+        .into_any()
 }
 
 pub fn icon_button(icon: Icon, label: &'static str, press: impl Fn() + 'static) -> AnyView {
