@@ -12,6 +12,7 @@ pub mod model;
 pub mod output;
 pub mod page;
 pub mod panel;
+pub mod procedure;
 pub mod provider;
 pub mod settings;
 pub mod step;
