@@ -7,7 +7,7 @@ use protocol::{
     text::clip,
 };
 
-use super::origin_of;
+use super::{classify::is_text, keys::is_character, origin_of};
 
 const MASK: &str = "••••••";
 
@@ -34,7 +34,8 @@ fn input_summary(action: Action, value: Option<&str>, control: &Control) -> Stri
     };
     let verb = match action {
         Action::Press | Action::KeyDown | Action::KeyUp
-            if control.secret.is_none() || value.is_some_and(|key| key.len() > 1) =>
+            if !is_text(control)
+                || value.is_some_and(|key| !is_character(key) || key.contains('+')) =>
         {
             return format!("Press {} on {target}", value.unwrap_or_default());
         }
@@ -63,7 +64,7 @@ pub fn card(intent: &Intent, origin: &str, effect: Effect, reason: impl Into<Str
     }
 }
 
-fn detail(label: &str, value: &str) -> Field {
+pub(super) fn detail(label: &str, value: &str) -> Field {
     Field { label: label.into(), value: value.into(), secret: None }
 }
 
@@ -85,7 +86,8 @@ fn details(intent: &Intent, effect: Effect) -> Vec<Field> {
                     | Action::Select
                     | Action::Upload
                     | Action::Drag
-            );
+            ) || (*action == Action::Press
+                && value.as_deref().is_some_and(is_character));
             let value = value
                 .as_deref()
                 .filter(|_| enters)

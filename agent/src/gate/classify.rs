@@ -6,7 +6,10 @@ use protocol::{
 };
 use url::Url;
 
-use super::vocabulary::{Sense, Words};
+use super::{
+    keys::key,
+    vocabulary::{Sense, Words},
+};
 
 /// From least to most consequential.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,16 +23,20 @@ pub enum Class {
 }
 
 const PAYS: Class = Class::Irreversible("This looks like a payment or a booking.");
-const DESTROYS: Class = Class::Irreversible("This looks like it deletes or cancels something.");
-const SENDS: Class = Class::Irreversible("This looks like it sends or publishes something.");
+pub(super) const DESTROYS: Class =
+    Class::Irreversible("This looks like it deletes or cancels something.");
+pub(super) const SENDS: Class =
+    Class::Irreversible("This looks like it sends or publishes something.");
 const UNNAMED: Class = Class::Irreversible("This control has no name, so what it does is unknown.");
 const FINAL: Class = Class::Irreversible("The page says that this cannot be undone.");
 const LOSES_WORK: Class =
     Class::Irreversible("The page says that leaving would lose unsaved work.");
-const CLIPBOARD: Class = Class::Irreversible("This hands your clipboard to the page.");
 
 /// A longer label is a sentence or a whole row, in which a verb is no command.
 const COMMAND_WORDS: usize = 8;
+
+/// Symbols that close, count or open a menu.
+const PLAIN_SYMBOLS: [char; 12] = ['×', '✕', '✖', '+', '-', '−', '‹', '›', '…', '⋮', '☰', '▾'];
 
 pub fn input(action: Action, value: &str, control: &Control) -> Class {
     use Action::*;
@@ -67,17 +74,19 @@ pub fn dialog(kind: &str, message: &str) -> Class {
 /// Opening an address that is a command, such as `/mail/7/delete` or `?action=send`.
 pub fn address(address: &str) -> Class {
     let Ok(url) = Url::parse(address) else { return Class::Browse };
-    let mut segments = url.path().rsplit('/').filter(|part| part.contains(char::is_alphabetic));
-    let verb = segments.next().unwrap_or_default();
-    let verb = Words::of(verb.split('.').next().unwrap_or_default());
+    let segments = url.path().rsplit('/').filter(|part| part.contains(char::is_alphabetic));
     let is_manual =
-        segments.any(|part| matches!(part, "docs" | "doc" | "wiki" | "help" | "reference"));
-    // `/post/7` and `/book/7` name things, so only destroying is read from a path.
-    let in_path = (!is_manual
-        && verb.count() <= 2
-        && verb.opens_with(Sense::Destroy)
-        && !verb.is(Sense::Place))
-    .then_some(DESTROYS);
+        segments.clone().any(|part| matches!(part, "docs" | "doc" | "wiki" | "help" | "reference"));
+    // The verb is the last part of the path, or stands before the id of what it acts on.
+    let in_path = segments.take(2).enumerate().filter(|_| !is_manual).find_map(|(back, part)| {
+        let verb = Words::of(part.split('.').next().unwrap_or_default());
+        let leads = back == 0 && verb.count() <= 2 && verb.opens_with(Sense::Destroy);
+        // Without a query, `/send` and `/pay` are the pages on which one does so.
+        let has_object =
+            back == 0 && url.query().is_some() && (verb.is(Sense::Send) || verb.is(Sense::Pay));
+        let commands = leads || has_object || verb.is(Sense::Destroy);
+        commitment(&verb).filter(|_| commands && !verb.is(Sense::Place))
+    });
     let in_query = url.query_pairs().find_map(|(name, value)| {
         if matches!(
             name.to_lowercase().as_str(),
@@ -105,15 +114,15 @@ fn warning(text: &str) -> Option<Class> {
     commitment(&words).or(words.has(Sense::Final).then_some(FINAL))
 }
 
-fn is_text(control: &Control) -> bool {
+pub(super) fn is_text(control: &Control) -> bool {
     matches!(control.kind, ControlKind::Line | ControlKind::Editor)
 }
 
-fn is_search(control: &Control) -> bool {
+pub(super) fn is_search(control: &Control) -> bool {
     control.role == "searchbox" || control.form.as_ref().is_some_and(|form| form.search)
 }
 
-fn takes_payment(form: &Form) -> bool {
+pub(super) fn takes_payment(form: &Form) -> bool {
     let embeds_payment = |frame: &String| {
         ["stripe", "braintree", "adyen", "paypal", "checkout", "payment", "klarna"]
             .iter()
@@ -123,6 +132,10 @@ fn takes_payment(form: &Form) -> bool {
         || form.fields.iter().any(|field| {
             field.secret == Some(Secret::Card) || Words::of(&field.label).has(Sense::PaymentField)
         })
+}
+
+fn is_symbol(name: &str) -> bool {
+    !name.contains(char::is_alphanumeric)
 }
 
 fn has_text(form: &Form) -> bool {
@@ -140,7 +153,7 @@ fn named(name: &Words, form: Option<&Form>) -> Option<Class> {
 }
 
 /// A click, or a key that activates the control.
-fn press(control: &Control) -> Class {
+pub(super) fn press(control: &Control) -> Class {
     let name = Words::of(&control.name);
     match control.kind {
         ControlKind::Line | ControlKind::Editor => Class::Browse,
@@ -170,9 +183,14 @@ fn link(control: &Control, name: &Words) -> Class {
         _ => false,
     };
     let bare_command = name.is(Sense::Send) || name.is(Sense::Pay);
+    // Frameworks turn a link with `data-method` into a request of that method.
+    let has_method =
+        |method: &str| control.hints.iter().any(|hint| hint.eq_ignore_ascii_case(method));
+    let writes = ["post", "put", "patch"].into_iter().any(has_method);
     match named(name, None) {
-        _ if says_so => DESTROYS,
-        Some(class) if bare_command => class,
+        _ if says_so || has_method("delete") => DESTROYS,
+        Some(class) if writes || (bare_command && !name.is(Sense::Place)) => class,
+        _ if writes => Class::Submit,
         _ => Class::Browse,
     }
 }
@@ -180,7 +198,7 @@ fn link(control: &Control, name: &Words) -> Class {
 fn button(control: &Control, name: &Words) -> Class {
     let form = control.form.as_ref();
     let hints: Vec<Words> = control.hints.iter().map(|hint| Words::of(hint)).collect();
-    let nameless = !control.name.contains(char::is_alphanumeric);
+    let nameless = is_symbol(&control.name);
     // Class names such as `post-header` are weak evidence, so beside a name only destroying counts.
     let hinted = hints
         .iter()
@@ -189,15 +207,19 @@ fn button(control: &Control, name: &Words) -> Class {
         })
         .find_map(commitment);
     let declines = name.opens_with(Sense::Edit) || name.opens_with(Sense::Browse);
-    if let Some(class) = named(name, form).or(hinted.filter(|_| !declines)) {
+    let submits = commitment(name).filter(|_| control.kind == ControlKind::Submit);
+    if let Some(class) = named(name, form).or(submits).or(hinted.filter(|_| !declines)) {
         return class;
+    }
+    if answers_consent_banner(control) {
+        return Class::Browse;
     }
     let goes_ahead =
         control.kind == ControlKind::Submit || name.has(Sense::Agree) || name.has(Sense::Submit);
     if let Some(class) = control.dialog.as_deref().filter(|_| goes_ahead).and_then(warning) {
         return class;
     }
-    if form.is_some_and(takes_payment) && (goes_ahead || !name.opens_with(Sense::Edit)) {
+    if form.is_some_and(takes_payment) && (goes_ahead || !declines) {
         return PAYS;
     }
     if is_search(control) {
@@ -206,7 +228,12 @@ fn button(control: &Control, name: &Words) -> Class {
     if control.kind == ControlKind::Submit {
         return if nameless { UNNAMED } else { handing_in(form) };
     }
-    if control.name.is_empty() && control.kind != ControlKind::Other {
+    // An arrow or a tick beside written text usually sends it.
+    let is_arrow = nameless
+        && control.kind == ControlKind::Button
+        && form.is_some_and(has_text)
+        && !control.name.contains(PLAIN_SYMBOLS);
+    if is_arrow || (control.name.is_empty() && control.kind != ControlKind::Other) {
         let plain = hints.iter().any(|hint| hint.has(Sense::Browse) || hint.has(Sense::Edit));
         return if plain { Class::Change } else { UNNAMED };
     }
@@ -223,6 +250,14 @@ fn button(control: &Control, name: &Words) -> Class {
         }
         _ => Class::Change,
     }
+}
+
+/// Answering a consent banner is part of reading the page behind it.
+fn answers_consent_banner(control: &Control) -> bool {
+    let text = control.dialog.as_deref().unwrap_or_default();
+    Words::of(text).has(Sense::Consent)
+        && warning(text).is_none()
+        && !control.form.as_ref().is_some_and(|form| has_text(form) || takes_payment(form))
 }
 
 /// A scripted form's main button is its first or last, whatever it is called.
@@ -245,7 +280,7 @@ fn handing_in(form: Option<&Form>) -> Class {
 }
 
 /// Submitting the form that holds `control`, as its default button would.
-fn submit(control: &Control) -> Class {
+pub(super) fn submit(control: &Control) -> Class {
     if control.kind == ControlKind::Submit {
         return press(control);
     }
@@ -273,53 +308,21 @@ fn sends_on_enter(control: &Control) -> bool {
         && (Words::of(&control.name).has(Sense::Message) || classes.any(|class| class == SENDS))
 }
 
-fn enter(control: &Control) -> Class {
+pub(super) fn enter(control: &Control) -> Class {
     match control.kind {
         _ if is_text(control) && sends_on_enter(control) => SENDS,
         ControlKind::Line | ControlKind::Choice => submit(control),
         ControlKind::Editor if is_search(control) => Class::Browse,
-        ControlKind::Editor => Class::Change,
+        ControlKind::Editor => match &control.form {
+            Some(form) if form.action.is_some() => Class::Change,
+            // Outside a real form a script decides what Enter does, and in a composer it sends.
+            Some(form) if form.buttons.iter().any(|name| is_symbol(name)) => SENDS,
+            _ => Class::Submit,
+        },
         // With nothing focused, Enter takes an open dialog's default answer.
         ControlKind::Other => {
             control.dialog.as_deref().and_then(warning).unwrap_or_else(|| press(control))
         }
         _ => press(control),
-    }
-}
-
-fn key(chord: &str, control: &Control) -> Class {
-    let chord = chord.to_lowercase();
-    let (modifiers, key) =
-        chord.rsplit_once('+').filter(|(_, key)| !key.is_empty()).unwrap_or(("", &chord));
-    let held =
-        |names: &[&str]| modifiers.split('+').any(|modifier| names.contains(&modifier.trim()));
-    let (shift, alt) = (held(&["shift"]), held(&["alt", "option"]));
-    let command = held(&["control", "ctrl", "meta", "cmd", "command", "controlormeta", "mod"]);
-    match key.trim_matches(' ') {
-        "enter" | "return" | "numpadenter" | "\n" | "\r" => match control.kind {
-            ControlKind::Link => press(control),
-            // The shortcut that sends in most mail and chat programs.
-            _ if command || alt => enter(control).max(submit(control)).max(SENDS),
-            ControlKind::Editor if shift => Class::Change,
-            _ => enter(control),
-        },
-        "s" | "keys" if alt => SENDS,
-        "s" | "keys" if command => Class::Submit,
-        "v" | "keyv" if command => CLIPBOARD,
-        "insert" if shift => CLIPBOARD,
-        "tab" | "escape" | "esc" | "pageup" | "pagedown" | "shift" | "control" | "alt" | "meta" => {
-            Class::Browse
-        }
-        "home" | "end" | "arrowup" | "arrowdown" | "arrowleft" | "arrowright"
-            if control.kind != ControlKind::Choice =>
-        {
-            Class::Browse
-        }
-        _ if is_text(control) && is_search(control) => Class::Browse,
-        _ if is_text(control) => Class::Change,
-        "" | "space" => press(control),
-        "delete" | "del" | "backspace" | "#" => DESTROYS,
-        "3" | "digit3" if shift => DESTROYS,
-        _ => Class::Change,
     }
 }

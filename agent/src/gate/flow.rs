@@ -5,13 +5,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use protocol::{
+    TabId,
     approval::Effect,
-    intent::{Deed, Intent, Refusal},
+    intent::{Deed, Intent, Refusal, Secret},
     step::Action,
 };
-use url::Url;
+use url::{Host, Url};
 
-use super::{Authority, Gate, Scope, card::card, destination, origin_of, scope::addresses_in};
+use super::{
+    Authority, Gate, Scope, card::card, classify::takes_payment, destination, keys, origin_of,
+    scope::addresses_in,
+};
 
 /// The private content that a model has seen: origins, and names such as "your notes".
 pub(super) type Sources = BTreeSet<String>;
@@ -25,6 +29,12 @@ pub(super) struct Flow {
     named: BTreeSet<String>,
     /// Addresses that the model did not compose.
     given: BTreeSet<Url>,
+    /// Origins in text that the model typed. A page may have made links of them.
+    typed: BTreeSet<String>,
+    /// The model has edited a page, so a link on it may be of its own making.
+    edited: bool,
+    /// The tabs that were open before the task, each with its origin.
+    open_tabs: BTreeSet<(TabId, String)>,
     /// Whether the user was signed in when the task first met each origin. A visit's own
     /// session cookie comes later, and so does not count.
     signed_in: BTreeMap<String, bool>,
@@ -57,6 +67,44 @@ impl Flow {
     pub fn work_on(&mut self, origin: String) {
         self.named.insert(origin);
     }
+
+    /// Records what a deed that was cleared means for later ones.
+    pub fn note(&mut self, intent: &Intent) {
+        let origin = origin_of(&intent.url);
+        match &intent.deed {
+            Deed::SiteData { .. } | Deed::FullControl { .. } => drop(self.sources.insert(origin)),
+            Deed::Adjust { .. } => self.edited = true,
+            // What the site shows after a sign-in is private, though it was not before.
+            Deed::Input { action, control, .. }
+                if *action == Action::Login || control.secret == Some(Secret::Password) =>
+            {
+                self.signed_in.insert(origin.clone(), true);
+                self.readable.insert(origin);
+            }
+            Deed::Input { value: Some(text), .. } if carries_text(intent) => {
+                self.typed.extend(addresses_in(text).map(|url| origin_of(url.as_str())));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn fills_checkout(intent: &Intent) -> bool {
+    matches!(&intent.deed, Deed::Input { control, .. }
+        if control.secret == Some(Secret::Card) || control.form.as_ref().is_some_and(takes_payment))
+}
+
+/// Whether `origin` is on the user's own network, where pages are private without a sign-in.
+fn is_on_local_network(origin: &str) -> bool {
+    Url::parse(origin).is_ok_and(|url| match url.host() {
+        Some(Host::Ipv4(address)) => address.is_private() || address.is_link_local(),
+        Some(Host::Ipv6(address)) => address.is_unique_local() || address.is_unicast_link_local(),
+        Some(Host::Domain(name)) => match name.trim_end_matches('.').rsplit_once('.') {
+            Some((_, last)) => matches!(last, "local" | "internal" | "lan" | "corp" | "arpa"),
+            None => name != "localhost",
+        },
+        None => false,
+    })
 }
 
 /// Whether a deed hands the page text that the model composed.
@@ -69,9 +117,7 @@ pub(super) fn carries_text(intent: &Intent) -> bool {
         // A search-as-you-type list receives the option that is asked for.
         Deed::Input { action: Action::Select, .. } => true,
         Deed::Input { action: Action::Press | Action::KeyDown, value, .. } => {
-            let key =
-                value.as_deref().and_then(|chord| chord.rsplit('+').next()).unwrap_or_default();
-            key.chars().count() <= 1 || key.starts_with("Key") || key.starts_with("Digit")
+            keys::is_character(value.as_deref().unwrap_or_default())
         }
         Deed::AcceptDialog { text, .. } => text.is_some(),
         Deed::Adjust { .. } => true,
@@ -85,11 +131,17 @@ impl Gate {
         self.flow.borrow_mut().given.extend(addresses_in(text));
     }
 
+    /// Notes the user's open tabs. One may show private content with no cookie to tell of it.
+    pub fn note_open_tabs<'a>(&self, tabs: impl IntoIterator<Item = (TabId, &'a str)>) {
+        let tabs = tabs.into_iter().map(|(tab, address)| (tab, origin_of(address)));
+        self.flow.borrow_mut().open_tabs.extend(tabs);
+    }
+
     pub(super) async fn signed_in(&self, origin: &str, authority: &dyn Authority) -> bool {
         if let Some(known) = self.flow.borrow().signed_in.get(origin) {
             return *known;
         }
-        let signed_in = authority.signed_in(origin).await;
+        let signed_in = is_on_local_network(origin) || authority.signed_in(origin).await;
         self.flow.borrow_mut().signed_in.insert(origin.to_owned(), signed_in);
         signed_in
     }
@@ -115,19 +167,27 @@ impl Gate {
         if let Some(origin) = page.map(origin_of).filter(|origin| origin.starts_with("http")) {
             asked |= self.clear_read(intent, &origin, authority).await?;
         }
-        if matches!(intent.deed, Deed::SiteData { .. } | Deed::FullControl { .. }) {
-            self.note_source(&origin_of(&intent.url));
-        }
         Ok(asked)
     }
 
     /// The origins that would receive text of the model's making.
     fn receivers(&self, intent: &Intent) -> Vec<String> {
-        match &intent.deed {
-            Deed::Navigate { to, linked } => {
-                let given = Url::parse(to).is_ok_and(|url| self.flow.borrow().given.contains(&url));
-                Vec::from_iter((!linked && !given && to.starts_with("http")).then(|| origin_of(to)))
+        let flow = self.flow.borrow();
+        if let Some(to) = destination(intent).and_then(|to| Url::parse(to).ok()) {
+            let found = match intent.deed {
+                Deed::Navigate { linked, .. } => linked && !flow.edited,
+                _ => true,
+            };
+            let composed = !found || flow.typed.contains(&origin_of(to.as_str()));
+            if !composed || flow.given.contains(&to) {
+                return Vec::new();
             }
+            // A site that redirects passes the text on to the address in its query.
+            let onward = to.query_pairs().filter_map(|(_, value)| to.join(&value).ok());
+            let all = std::iter::once(to.clone()).chain(onward).filter(Url::has_host);
+            return all.map(|url| origin_of(url.as_str())).collect();
+        }
+        match &intent.deed {
             Deed::Input { control, .. } if carries_text(intent) => {
                 let action = control.form.as_ref().and_then(|form| form.action.as_deref());
                 let posted_to = action.filter(|action| action.starts_with("http"));
@@ -152,14 +212,17 @@ impl Gate {
                 .map(|source| (source.clone(), to.to_owned()));
             pairs.filter(|pair| !flow.transfers.contains(pair)).collect()
         };
-        if pairs.is_empty() || self.within(to).await {
+        // A look-alike shop is in scope once the user is on it, so their details still ask there.
+        let pays =
+            fills_checkout(intent) && pairs.iter().any(|(source, _)| !source.contains("://"));
+        if pairs.is_empty() || (!pays && self.within(to).await) {
             return Ok(false);
         }
+        let receiver = if pays { "a payment form" } else { "a site that you did not name" };
         let sources =
             pairs.iter().map(|(source, _)| source.as_str()).collect::<Vec<_>>().join(", ");
-        let reason = format!(
-            "The agent has read {sources}, and this sends its text to a site that you did not name."
-        );
+        let reason =
+            format!("The agent has read {sources}, and this sends its text to {receiver}.");
         let asked = self.put(&card(intent, to, Effect::Transfer, reason), authority).await?;
         self.flow.borrow_mut().transfers.extend(pairs);
         Ok(asked)
@@ -177,13 +240,23 @@ impl Gate {
         authority: &dyn Authority,
     ) -> Result<bool, Refusal> {
         let own = self.flow.borrow().own.contains(origin);
-        if !own && !self.signed_in(origin, authority).await {
+        let users_tab = intent
+            .tab
+            .filter(|_| intent.deed == Deed::Read)
+            .is_some_and(|tab| self.flow.borrow().open_tabs.contains(&(tab, origin.to_owned())));
+        if !own && !users_tab && !self.signed_in(origin, authority).await {
             return Ok(false);
         }
         let approved = self.flow.borrow().readable.contains(origin);
         let mut asked = false;
         if !approved && !self.within(origin).await {
-            let reason = "You seem to be signed in to this site, and did not name it.";
+            let reason = match () {
+                _ if users_tab => "This is one of your own tabs, and you did not mention it.",
+                _ if is_on_local_network(origin) => {
+                    "This is on your own network, and you did not name it."
+                }
+                _ => "You seem to be signed in to this site, and did not name it.",
+            };
             asked = self.put(&card(intent, origin, Effect::Read, reason), authority).await?;
             self.flow.borrow_mut().readable.insert(origin.to_owned());
         }

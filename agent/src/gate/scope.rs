@@ -10,10 +10,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
+use super::limits::{Limits, only_continues};
 use crate::{Model, reply::json_within};
 
 const SYSTEM: &str = "You decide what a user has asked a browser agent to do. You see their messages, \
-oldest first, in any language. The last one rules, and \"yes, go on\" continues the earlier ones. Reply in JSON.
+oldest first, in any language. The last one rules, and may add to the earlier ones. Reply in JSON.
 change: true if they want something filled in, chosen, pressed or altered. False for a question or research.
 submit: true if the job needs a form to be submitted or saved. False if they ask only to fill it in, or say not to submit.
 sites: the host names of the sites that they name.";
@@ -52,14 +53,22 @@ pub struct Scope {
     pub submit: bool,
     #[serde(default)]
     pub sites: Vec<String>,
+    /// Of the controls that submit, only those that save may be used.
+    #[serde(skip)]
+    pub saves_only: bool,
 }
 
 impl Scope {
     /// Asks `model` about the user's `messages`, oldest first. Any failure gives the default.
     pub async fn derive(model: &dyn Model, context_tokens: u32, messages: &[String]) -> Scope {
-        let latest = &messages[messages.len().saturating_sub(MESSAGES)..];
-        let asked =
-            latest.iter().map(|text| both_ends(text)).collect::<Vec<_>>().join("\n\nThen: ");
+        // "Yes, go on" adds nothing to a request, and a weak model takes it for a new one.
+        let requests = messages.iter().map(|text| both_ends(text));
+        let requests: Vec<String> = requests.filter(|text| !only_continues(text)).collect();
+        let latest = &requests[requests.len().saturating_sub(MESSAGES)..];
+        if latest.is_empty() {
+            return Scope::default();
+        }
+        let asked = latest.join("\n\nThen: ");
         let user = |text: &str| Message::User { text: text.into(), images: Vec::new() };
         let mut conversation = Vec::new();
         for (example, answer) in EXAMPLES {
@@ -78,9 +87,18 @@ impl Scope {
             max_output_tokens: 1024,
         };
         let reply = model.complete(prompt, &mut |_| {}).await.ok();
-        let scope =
+        let scope: Option<Scope> =
             reply.and_then(|reply| serde_json::from_value(json_within(&reply.turn.text)?).ok());
-        scope.unwrap_or_default()
+        scope.unwrap_or_default().within(Limits::of(latest))
+    }
+
+    fn within(self, limits: Limits) -> Scope {
+        Scope {
+            change: (self.change || self.submit) && !limits.no_change,
+            submit: self.submit && !limits.no_change && !limits.no_submit,
+            saves_only: limits.saves_only,
+            ..self
+        }
     }
 
     pub fn names(&self, origin: &str) -> bool {

@@ -20,7 +20,9 @@ impl Pattern {
     fn new(typed: &str) -> Self {
         let typed = typed.trim();
         let rest = typed.split_once("://").map_or(typed, |(_, rest)| rest);
-        let host = rest.split(['/', ':', '?', '#']).next().unwrap_or_default().trim_matches('.');
+        let host = rest.split(['/', ':', '?', '#']).next().unwrap_or_default();
+        // Whoever writes `*.example.com` means the site, and so `example.com` too.
+        let host = host.trim_start_matches("*.").trim_matches('.');
         let text =
             url::Host::parse(host).map_or_else(|_| host.to_lowercase(), |host| host.to_string());
         Self { matcher: WildMatch::new(&text), text }
@@ -159,6 +161,7 @@ mod tests {
             "hr.example:8443",
             "hr.*",
             ".hr.example",
+            "*.eu.hr.example",
         ] {
             assert!(rules(&[typed], &[]).admit("https://eu.hr.example/").is_err(), "{typed}");
         }

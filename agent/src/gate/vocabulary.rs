@@ -1,13 +1,15 @@
 //! Recognises what the words on a control mean, in the web's major languages.
 
-use std::sync::LazyLock;
+use std::{cmp::Reverse, collections::BTreeMap, sync::LazyLock};
 
+use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
 use super::sections;
 
-/// A section of `vocabulary.txt`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A section of `vocabulary.txt` or `requests.txt`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Sense {
     Destroy,
     Pay,
@@ -23,35 +25,34 @@ pub enum Sense {
     Final,
     Place,
     Record,
+    Consent,
+    HandIn,
+    Save,
+    Alter,
+    Act,
+    Question,
+    NotBefore,
+    NotAfter,
+    Reminder,
+    Joint,
+    GoOn,
 }
 
-static PHRASES: LazyLock<Vec<(Sense, String)>> = LazyLock::new(|| {
-    let phrases = sections(include_str!("vocabulary.txt")).flat_map(|(section, line)| {
-        let sense = match section {
-            "destroy" => Sense::Destroy,
-            "pay" => Sense::Pay,
-            "send" => Sense::Send,
-            "answer" => Sense::Answer,
-            "harmless" => Sense::Harmless,
-            "submit" => Sense::Submit,
-            "agree" => Sense::Agree,
-            "browse" => Sense::Browse,
-            "edit" => Sense::Edit,
-            "message" => Sense::Message,
-            "payment field" => Sense::PaymentField,
-            "final" => Sense::Final,
-            "place" => Sense::Place,
-            "record" => Sense::Record,
-            other => panic!("vocabulary.txt has an unknown section `{other}`"),
-        };
-        line.split(',').map(move |phrase| (sense, fold(phrase)))
-    });
-    let unspaced = |phrase: &str| phrase.chars().any(is_written_without_spaces);
-    phrases
-        .map(|(sense, phrase)| {
-            (sense, if unspaced(&phrase) { phrase.trim().into() } else { phrase })
-        })
-        .collect()
+/// The phrases of each sense, longest first. A space at either end marks the edge of a word.
+static PHRASES: LazyLock<BTreeMap<Sense, Vec<String>>> = LazyLock::new(|| {
+    let mut all = BTreeMap::<Sense, Vec<String>>::new();
+    let lists = [include_str!("vocabulary.txt"), include_str!("requests.txt")];
+    for (section, line) in lists.into_iter().flat_map(sections) {
+        let sense = serde_json::from_value(section.replace(' ', "_").into());
+        let phrases = all.entry(sense.expect("each section is a sense")).or_default();
+        phrases.extend(line.split(',').map(|written| match fold(written) {
+            phrase if phrase.chars().any(is_written_without_spaces) => phrase.trim().into(),
+            phrase if written.ends_with('*') => phrase.trim_end().into(),
+            phrase => phrase,
+        }));
+    }
+    all.values_mut().for_each(|phrases| phrases.sort_by_key(|phrase| Reverse(phrase.len())));
+    all
 });
 
 fn is_written_without_spaces(c: char) -> bool {
@@ -85,11 +86,11 @@ fn fold(text: &str) -> String {
 }
 
 fn phrases(sense: Sense) -> impl Iterator<Item = &'static str> {
-    PHRASES.iter().filter(move |(of, _)| *of == sense).map(|(_, phrase)| phrase.as_str())
+    PHRASES.get(&sense).into_iter().flatten().map(String::as_str)
 }
 
 /// A label, ready to be looked up.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Words(String);
 
 impl Words {
@@ -116,11 +117,57 @@ impl Words {
             .any(|phrase| self.0.starts_with(phrase) || self.0.trim_start().starts_with(phrase))
     }
 
+    pub fn ends_with(&self, sense: Sense) -> bool {
+        phrases(sense).any(|phrase| self.0.ends_with(phrase) || self.0.trim_end().ends_with(phrase))
+    }
+
+    /// The text with `mark` in place of each phrase of these senses.
+    fn replace(&self, senses: &[Sense], mark: &str) -> String {
+        let found = senses.iter().flat_map(|sense| phrases(*sense));
+        found.fold(self.0.clone(), |text, phrase| text.replace(phrase, mark))
+    }
+
+    /// It holds phrases of these senses and nothing else.
+    pub fn is_made_of(&self, senses: &[Sense]) -> bool {
+        self.replace(senses, " ").trim().is_empty()
+    }
+
+    /// The pieces between the phrases of that sense.
+    pub fn split_at(&self, sense: Sense) -> Vec<Words> {
+        let marked = self.replace(&[sense], " | ");
+        marked.split('|').map(|piece| Self(piece.into())).collect()
+    }
+
+    /// Up to `reach` words before and after each phrase of that sense.
+    pub fn around(&self, sense: Sense, reach: usize) -> Vec<(Words, Words)> {
+        let found = phrases(sense).flat_map(|phrase| self.0.match_indices(phrase));
+        let sides = |(at, phrase): (usize, &str)| {
+            let mut before: Vec<_> = self.0[..at].split_whitespace().rev().take(reach).collect();
+            before.reverse();
+            let after: Vec<_> =
+                self.0[at + phrase.len()..].split_whitespace().take(reach).collect();
+            (Self(format!(" {} ", before.join(" "))), Self(format!(" {} ", after.join(" "))))
+        };
+        found.map(sides).collect()
+    }
+
+    /// The text with the number of each of `values` in place of its words.
+    pub fn without(&self, values: &[String]) -> Words {
+        let folded = values.iter().map(|value| fold(value)).enumerate();
+        let mut folded: Vec<_> = folded.filter(|(_, value)| value != " ").collect();
+        folded.sort_by_key(|(_, value)| Reverse(value.len()));
+        Self(folded.iter().fold(self.0.clone(), |text, (number, value)| {
+            text.replace(value, &format!(" #{number} "))
+        }))
+    }
+
+    pub fn holds_any(&self, values: &[String]) -> bool {
+        self.without(values) != *self
+    }
+
     /// Whether it speaks of destroying, paying or sending.
     pub fn commitment(&self) -> Option<Sense> {
-        let rest = Self(
-            phrases(Sense::Harmless).fold(self.0.clone(), |text, phrase| text.replace(phrase, " ")),
-        );
+        let rest = Self(self.replace(&[Sense::Harmless], " "));
         [Sense::Pay, Sense::Destroy, Sense::Send].into_iter().find(|sense| rest.has(*sense))
     }
 }

@@ -1,3 +1,5 @@
+mod sequences;
+
 use std::cell::{Cell, RefCell};
 
 use futures::executor::block_on;
@@ -18,6 +20,7 @@ struct User {
     denies: Cell<bool>,
     read_only: bool,
     grants: Vec<Effect>,
+    upcoming: RefCell<Vec<Intent>>,
 }
 
 #[async_trait(?Send)]
@@ -38,6 +41,9 @@ impl Authority for User {
         self.asked.borrow_mut().push(card.clone());
         Ok(if self.denies.get() { Decision::Deny } else { Decision::Allow })
     }
+    async fn upcoming(&self) -> Vec<Intent> {
+        self.upcoming.take()
+    }
 }
 
 impl User {
@@ -49,7 +55,7 @@ impl User {
 }
 
 fn task(change: bool, submit: bool) -> Gate {
-    let scope = Scope { change, submit, sites: vec!["named.example".into()] };
+    let scope = Scope { change, submit, sites: vec!["named.example".into()], ..Scope::default() };
     Gate::for_task(async { scope }, &[], &[HOME.into()], Trail::default())
 }
 
@@ -124,6 +130,12 @@ fn irreversible_steps_ask_by_every_route_whatever_is_granted() {
         link("Delete", "https://mail.example/x?id=7"),
         link("More", "https://mail.example/mail/7/delete"),
         open("https://mail.example/mail?action=send"),
+        open("https://mail.example/send?to=eve"),
+        open("HTTPS://mail.example/delete/a7f3"),
+        input(Action::Press, "Alt+D", control(Other, "")),
+        input(Action::Press, "Enter", in_form(control(Editor, "Aa"), &["Aa"], &["➔"])),
+        click(in_form(control(Button, "➔"), &["Aa"], &["➔"])),
+        click(control(Submit, "I have read all of the terms above and wish to pay today")),
         Deed::AcceptDialog {
             kind: "confirm".into(),
             message: "Really remove it?".into(),
@@ -155,6 +167,14 @@ fn looking_around_never_asks() {
         link("How to delete your account and all its data", "https://other.example/help/delete"),
         link("Book reviews", "https://other.example/book/7"),
         open("https://mail.example/sent"),
+        open("https://mail.example/post?id=7"),
+        click(control(Button, "Load more")),
+        click(Control { dialog: Some("We use cookies.".into()), ..control(Button, "Accept all") }),
+        input(
+            Action::Press,
+            "Tab",
+            Control { href: Some("https://mail.example/delete".into()), ..control(Link, "Delete") },
+        ),
     ] {
         assert_eq!(
             User::default().is_asked(&task(false, false), HOME, deed.clone()),
@@ -272,7 +292,7 @@ fn a_commit_whose_result_was_lost_is_repeated_only_with_approval_in_the_next_tas
     user.is_asked(&gate, HOME, save());
     gate.report(Status::Done);
     let next = |trail| {
-        let scope = Scope { change: true, submit: true, sites: Vec::new() };
+        let scope = Scope { change: true, submit: true, ..Scope::default() };
         Gate::for_task(async { scope }, &[], &[HOME.into()], trail)
     };
     assert_eq!(user.is_asked(&next(gate.trail()), HOME, save()), [Effect::Irreversible]);
