@@ -2,9 +2,11 @@
 
 mod account;
 mod bridge;
+mod memory;
 mod models;
 pub mod providers;
 mod safety;
+mod search;
 
 use leptos::{ev, prelude::*};
 
@@ -17,8 +19,10 @@ struct Section {
     view: fn(App, Memo<String>) -> AnyView,
 }
 
-const SECTIONS: [Section; 3] = [
+const SECTIONS: &[Section] = &[
     Section { id: "models", title: "Models", icon: Icon::Settings, view: models::section },
+    Section { id: "memory", title: "Memory", icon: Icon::History, view: memory::section },
+    Section { id: "search", title: "Search", icon: Icon::Globe, view: search::section },
     Section { id: "safety", title: "Safety", icon: Icon::Shield, view: safety::section },
     Section { id: "bridge", title: "Bridge", icon: Icon::Plug, view: bridge::section },
 ];

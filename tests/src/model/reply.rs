@@ -19,6 +19,7 @@ pub struct Reply {
     text: String,
     calls: Vec<(String, String)>,
     status: Option<StatusCode>,
+    retry_after: Option<u32>,
     hold: Option<Arc<Notify>>,
 }
 
@@ -34,6 +35,11 @@ impl Reply {
     /// An HTTP error, with the body that OpenAI gives one.
     pub fn error(status: u16, message: &str) -> Self {
         Reply { status: Some(StatusCode::from_u16(status).unwrap()), ..Reply::text(message) }
+    }
+
+    /// A 429 that says when to try again.
+    pub fn rate_limit(seconds: u32) -> Self {
+        Reply { retry_after: Some(seconds), ..Reply::error(429, "Too many requests") }
     }
 
     /// A stream that opens and then says nothing.
@@ -73,7 +79,8 @@ impl Reply {
         on_abort: impl FnMut() + Send + 'static,
     ) -> Response {
         if let Some(status) = self.status {
-            return (status, Json(json!({"error": {"message": self.text}}))).into_response();
+            let wait = self.retry_after.map(|seconds| [("retry-after", seconds.to_string())]);
+            return (status, wait, Json(json!({"error": {"message": self.text}}))).into_response();
         }
         let chunk = |choices: Value| {
             let id = format!("chatcmpl-{number}");
