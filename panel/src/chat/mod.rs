@@ -29,6 +29,11 @@ use crate::{
 
 pub fn page() -> impl IntoView {
     let session = Session::start();
+    // Effects run once the page is built, so these marks time its opening.
+    Effect::new(move || {
+        let mark = if session.id.read().is_some() { "opened" } else { "mounted" };
+        window().performance().map(|performance| performance.mark(mark));
+    });
     let dragging = RwSignal::new(false);
     let drag_over = move |event: DragEvent| {
         if event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0)) {

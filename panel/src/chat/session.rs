@@ -132,9 +132,11 @@ impl Session {
         spawn_local(async move {
             let rewound = worker::request::<IgnoredAny>(Request::Rewind { chat, entry }).await;
             let message = UserMessage { text: text.clone(), ..UserMessage::default() };
-            if rewound.map_err(|error| self.app.report(error)).is_err() || !self.send(message).await
-            {
-                self.draft.add(&text);
+            let rewound = rewound.map_err(|error| self.app.report(error)).is_ok();
+            match rewound && self.send(message).await {
+                // The worker takes any message to be the draft, and clears that.
+                true => self.draft.set(self.draft.text.get_untracked()),
+                false => self.draft.add(&text),
             }
         });
         focus("message");

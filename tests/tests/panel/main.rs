@@ -1,0 +1,11 @@
+//! The side panel and the options page, used as a person would.
+
+mod chat;
+mod clients;
+mod controls;
+mod history;
+mod options;
+mod rendering;
+mod screens;
+mod speed;
+mod stage;
