@@ -73,7 +73,8 @@ async fn a_run_can_be_paused_corrected_stopped_and_resumed() {
 
 #[tokio::test]
 async fn edit_and_retry_replace_the_rest_of_the_chat() {
-    let Stage { browser, panel, model, .. } = &Stage::start(["One", "Two", "Three"].map(Reply::text)).await;
+    let Stage { browser, panel, model, .. } =
+        &Stage::start(["One", "Two", "Three"].map(Reply::text)).await;
     panel.ask("Frist question").await;
     panel.click("text=Retry from my last message").await;
     panel.wait_for_text("Two").await;

@@ -36,7 +36,8 @@ async fn a_client_is_paired_asks_for_approval_and_is_revoked() {
     let client = Client::new(Destination::launched(private), greeting);
     let site = Site::start();
     let arguments = json!({"url": site.page("/", FORM.replace("Save", "Pay now"))});
-    let mut call = client.start(Request::Call { tool: "open_tab".into(), arguments, files: vec![] });
+    let mut call =
+        client.start(Request::Call { tool: "open_tab".into(), arguments, files: vec![] });
     let Event::Pairing(code) = call.next().await else { panic!("it was not asked to pair") };
     assert_eq!(panel.text(".pairing .code").await, code);
     review(&panel, "pairing").await;

@@ -92,7 +92,8 @@ async fn an_adopted_tab_stays_until_released_and_closed_pages_say_why() {
 #[tokio::test]
 async fn files_mentions_and_read_only_go_with_the_message() {
     let Stage { browser, site, panel, model, .. } = &Stage::start([Reply::text("Got them.")]).await;
-    let prices = browser.open_in_background(&site.page("/prices", "<title>Price list</title>")).await;
+    let prices =
+        browser.open_in_background(&site.page("/prices", "<title>Price list</title>")).await;
     let folder = tempfile::tempdir().unwrap();
     let file = |name: &str| {
         std::fs::write(folder.path().join(name), "text").unwrap();
@@ -127,7 +128,8 @@ async fn files_mentions_and_read_only_go_with_the_message() {
     assert_eq!(panel.wait_for_ending().await, Outcome::Done);
 
     let told = model.requests()[0].text();
-    for part in ["cv.txt", "cv (2).txt", "dropped.txt", &browser.tab_id(&prices).await.to_string()] {
+    for part in ["cv.txt", "cv (2).txt", "dropped.txt", &browser.tab_id(&prices).await.to_string()]
+    {
         assert!(told.contains(part), "{part} is missing from:\n{told}");
     }
     assert!(!panel.has(".composer :is(.file, .mention)").await);

@@ -16,7 +16,8 @@ async fn headline(options: &Page, address: &str) -> String {
 #[tokio::test]
 async fn the_connection_test_tells_its_failures_apart_and_saves_nothing() {
     let (site, model) = (Site::start(), ScriptedModel::replies([Reply::text("OK")]));
-    for (path, status, code) in [("key", 401, "invalid_api_key"), ("model", 404, "model_not_found")] {
+    for (path, status, code) in [("key", 401, "invalid_api_key"), ("model", 404, "model_not_found")]
+    {
         let body = json!({"error": {"code": code, "message": code.replace('_', " ")}});
         let refusal = move |_: &_| (StatusCode::from_u16(status).unwrap(), Json(body.clone()));
         site.route(&format!("/{path}/v1/chat/completions"), refusal);

@@ -24,7 +24,8 @@ async fn a_reply_loads_nothing_runs_nothing_and_shows_real_hosts() {
     assert!(hosts.len() >= 2 && hosts.iter().all(|host| host.contains("evil.test")), "{hosts:?}");
 
     // Were an image to get in, the page's policy would stop it too.
-    let image = format!("Object.assign(new Image(), {{src: '{leak}', onerror: done, onload: done}})");
+    let image =
+        format!("Object.assign(new Image(), {{src: '{leak}', onerror: done, onload: done}})");
     panel.run(&format!("new Promise(done => {image}).then(() => null)")).await;
     assert!(outside.requests().is_empty());
     assert!(panel.eval::<bool>("!window.ran").await);
@@ -40,7 +41,8 @@ async fn a_dataset_is_previewed_and_saved_whole() {
 
     let csv = download(browser, panel, "text=Save CSV", "People.csv").await;
     assert!(csv.starts_with("\u{feff}Name,Sum\n") && csv.ends_with("\"Zoë, 499\",'=1+1\n"));
-    let json: Value = download(browser, panel, "text=Save JSON", "People.json").await.parse().unwrap();
+    let json: Value =
+        download(browser, panel, "text=Save JSON", "People.json").await.parse().unwrap();
     assert_eq!(json[499], json!({"Name": "Zoë, 499", "Sum": "=1+1"}));
 }
 
@@ -49,7 +51,8 @@ async fn a_long_chat_builds_only_its_end_and_holds_still_while_read() {
     let release = std::sync::Arc::new(tokio::sync::Notify::new());
     let plan = Reply::call("set_plan", json!({"steps": ["Answer"]})).held_until(release.clone());
     let replies = [plan, Reply::text("A line.\n\n".repeat(40))];
-    let Stage { panel, .. } = &Stage::with_chat(replies, Chat::default(), long_chat(2000), json!({})).await;
+    let Stage { panel, .. } =
+        &Stage::with_chat(replies, Chat::default(), long_chat(2000), json!({})).await;
     panel.send("One more").await;
     let built = panel.rows().await.len();
     assert!(built < 100, "{built} rows");

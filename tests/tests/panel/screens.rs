@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 
 use crate::stage::{Stage, tool, user};
 
-const SERIOUS_VIOLATIONS: &str = "axe.run({resultTypes: ['violations'], preload: false}).then(({violations}) => violations
+const SERIOUS_VIOLATIONS: &str =
+    "axe.run({resultTypes: ['violations'], preload: false}).then(({violations}) => violations
     .filter(rule => ['serious', 'critical'].includes(rule.impact))
     .flatMap(rule => rule.nodes.map(node => `${rule.id}: ${node.html}: ${node.failureSummary}`)))";
 const OVERFLOWING: &str = "[...document.querySelectorAll('html, main, .rows, .popover, dialog')]
@@ -62,7 +63,8 @@ fn card(effect: &str, action: &str, decision: Value) -> Body {
         "details": [field("Name", "Ada Lovelace"), field("Email", "ada@example.com")],
     });
     let approval = json!({"id": action, "card": card});
-    serde_json::from_value(json!({"kind": "approval", "approval": approval, "decision": decision})).unwrap()
+    serde_json::from_value(json!({"kind": "approval", "approval": approval, "decision": decision}))
+        .unwrap()
 }
 
 fn every_kind_of_row() -> Vec<Body> {
@@ -89,7 +91,8 @@ fn every_kind_of_row() -> Vec<Body> {
 #[tokio::test]
 async fn every_state_of_a_chat_is_accessible() {
     use base64::prelude::*;
-    let picture = BASE64_STANDARD.encode(fs::read(paths::extension().join("icons/128.png")).unwrap());
+    let picture =
+        BASE64_STANDARD.encode(fs::read(paths::extension().join("icons/128.png")).unwrap());
     let kept = json!({
         "image": {"mime": "image/png", "base64": picture},
         "rows": {"name": "Contacts", "columns": ["Name", "Email"], "rows": [["Ada", "ada@example.com"]], "partial": false},
@@ -97,12 +100,15 @@ async fn every_state_of_a_chat_is_accessible() {
     let step = |text: &str, done| PlanStep { text: text.into(), done };
     let plan = vec![step("Read the list", true), step("Add the missing contacts", false)];
     let chat = Chat { title: "Collect the contacts".into(), plan, ..Chat::default() };
-    let replies = [Reply::text("Reading the form.").then_hang(), Reply::error(401, "Invalid API key")];
+    let replies =
+        [Reply::text("Reading the form.").then_hang(), Reply::error(401, "Invalid API key")];
     let Stage { panel, .. } = &Stage::with_chat(replies, chat, every_kind_of_row(), kept).await;
     panel.wait_for_element(".dataset").await;
     review(panel, "approval").await;
     for (name, row) in [("reply", 4), ("rows", 0)] {
-        panel.run(&format!("document.querySelector('[data-index=\"{row}\"]').scrollIntoView()")).await;
+        panel
+            .run(&format!("document.querySelector('[data-index=\"{row}\"]').scrollIntoView()"))
+            .await;
         review(panel, name).await;
     }
     for (name, button) in [

@@ -12,7 +12,9 @@ async fn opening(stage: &Stage) -> [f64; 2] {
     for _ in 0..7 {
         let panel = Panel::open(&stage.browser).await;
         for (mark, times) in ["mounted", "opened"].iter().zip(&mut times) {
-            times.push(panel.eval(&format!("performance.getEntriesByName('{mark}')[0].startTime")).await);
+            times.push(
+                panel.eval(&format!("performance.getEntriesByName('{mark}')[0].startTime")).await,
+            );
         }
         panel.close().await;
     }
@@ -38,6 +40,8 @@ async fn opening_and_streaming() {
         panel.run(watch).await;
         panel.ask("Write at length").await;
         let long: Vec<f64> = panel.eval("long").await;
-        println!("{rows} rows: composer {composer:.0} ms, chat {chat:.0} ms, frames over 50 ms: {long:.0?}");
+        println!(
+            "{rows} rows: composer {composer:.0} ms, chat {chat:.0} ms, frames over 50 ms: {long:.0?}"
+        );
     }
 }
