@@ -30,7 +30,11 @@ pub fn requests(app: App) -> impl IntoView {
     };
     view! {
         <div class="requests" aria-live="polite">
-            <For each=pairings key=Clone::clone children=move |(id, name, code)| pairing(app, id, name, code) />
+            <For
+                each=pairings
+                key=Clone::clone
+                children=move |(id, name, code)| pairing(app, id, name, code)
+            />
             <For each=approvals key=|asked| asked.1.id.clone() children=card />
         </div>
     }
@@ -47,7 +51,8 @@ fn pairing(app: App, id: String, name: String, code: String) -> impl IntoView {
             <p class="action">"“"<bdi>{name}</bdi>"” wants to use this browser"</p>
             <p class="code">{code}</p>
             <p class="muted">
-                "Pair only if the program shows this same code. It will be able to read and act on sites where you are signed in."
+                "Pair only if the program shows this same code. It will be able to read and act \
+                on sites where you are signed in."
             </p>
             <div class="buttons">
                 {button("button primary", "Pair", answer(true))}
@@ -65,9 +70,15 @@ pub fn paired(app: App) -> Vec<Client> {
 pub fn list(app: App) -> impl IntoView {
     view! {
         <ul class="clients">
-            <For each=move || paired(app) key=|client| client.id.clone() children=move |client| row(app, client) />
+            <For
+                each=move || paired(app)
+                key=|client| client.id.clone()
+                children=move |client| row(app, client)
+            />
         </ul>
-        {move || paired(app).is_empty().then(|| view! { <p class="muted">"No program is paired."</p> })}
+        {move || paired(app).is_empty().then(|| view! {
+            <p class="muted">"No program is paired."</p>
+        })}
     }
 }
 
@@ -91,7 +102,9 @@ fn row(app: App, first: Client) -> impl IntoView {
         view! {
             <div class="line">
                 {Icon::Globe.view()}
-                <span class="clip grow">{move || app.tab(tab).map(|tab| format::tab_title(&tab))}</span>
+                <span class="clip grow">
+                    {move || app.tab(tab).map(|tab| format::tab_title(&tab))}
+                </span>
                 {icon_button(Icon::Close, "Take this tab back", revoke)}
             </div>
         }
@@ -109,7 +122,11 @@ fn row(app: App, first: Client) -> impl IntoView {
             </div>
             <For each=move || client.get().tabs key=|tab| *tab children=tab />
             <label class="line">
-                <input type="checkbox" prop:checked=move || client.get().answers_approvals on:change=trust />
+                <input
+                    type="checkbox"
+                    prop:checked=move || client.get().answers_approvals
+                    on:change=trust
+                />
                 "Let it answer its own approvals"
             </label>
         </li>

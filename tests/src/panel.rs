@@ -62,7 +62,8 @@ impl Panel {
 
     /// Types a message, presses Enter, and waits until the timeline has it.
     pub async fn send(&self, text: &str) {
-        let last = "Number([...document.querySelectorAll('.row:has(> .user)')].pop()?.dataset.index ?? -1)";
+        let last = "Number([...document.querySelectorAll('.row:has(> \
+        .user)')].pop()?.dataset.index ?? -1)";
         let before: i64 = self.eval(last).await;
         self.fill("#message", text).await;
         self.press("Enter").await;

@@ -14,6 +14,7 @@ const MAX_MEGABYTES: usize = 32;
 
 pub fn attach_button(session: Session) -> impl IntoView {
     let input = NodeRef::<html::Input>::new();
+    let browse = move || _ = input.get().map(|input| input.click());
     let chosen = move |_| {
         if let Some(input) = input.get() {
             input.files().inspect(|files| attach(session, files));
@@ -22,7 +23,7 @@ pub fn attach_button(session: Session) -> impl IntoView {
     };
     view! {
         <input type="file" multiple hidden node_ref=input on:change=chosen />
-        {icon_button(Icon::Attach, "Attach files", move || _ = input.get().map(|input| input.click()))}
+        {icon_button(Icon::Attach, "Attach files", browse)}
     }
 }
 
@@ -78,7 +79,8 @@ async fn add(files: RwSignal<Vec<File>>, file: web_sys::File) -> Result<(), Stri
     let held: usize = files.read_untracked().iter().map(|file| file.base64.len() / 4 * 3).sum();
     if held as f64 + file.size() > (MAX_MEGABYTES << 20) as f64 {
         return Err(format!(
-            "{name} was not attached: a message can carry {MAX_MEGABYTES} MB of files. Choose a smaller one."
+            "{name} was not attached: a message can carry {MAX_MEGABYTES} MB of files. Choose a \
+            smaller one."
         ));
     }
     let buffer = JsFuture::from(file.array_buffer()).await.map_err(|_| {

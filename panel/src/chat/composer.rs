@@ -47,7 +47,11 @@ pub fn composer(session: Session) -> impl IntoView {
     view! {
         <div class="composer">
             {mentions.list()}
-            <div class="chips">{page_chip(session)}{mentions.chips()}{attachments::chips(session)}</div>
+            <div class="chips">
+                {page_chip(session)}
+                {mentions.chips()}
+                {attachments::chips(session)}
+            </div>
             <textarea
                 id="message"
                 node_ref=field
@@ -72,7 +76,14 @@ pub fn composer(session: Session) -> impl IntoView {
                 {read_only_switch(session)}
                 <span class="grow"></span>
                 <Show when=move || written.get() || !session.running.get()>
-                    <button type="button" class="round" aria-label="Send" title="Send (Enter)" disabled=move || !ready.get() on:click=move |_| submit()>
+                    <button
+                        type="button"
+                        class="round"
+                        aria-label="Send"
+                        title="Send (Enter)"
+                        disabled=move || !ready.get()
+                        on:click=move |_| submit()
+                    >
                         {Icon::Send.view()}
                     </button>
                 </Show>
@@ -126,8 +137,14 @@ fn read_only_switch(session: Session) -> impl IntoView {
     let on = session.select(|state| state.chat.read_only);
     let flip = move |_| session.tell(|chat| Request::SetReadOnly { chat, read_only: !on.get() });
     view! {
-        <button type="button" class="segment" role="switch" aria-checked=move || on.get().to_string()
-            title="Forbid every change to a page" on:click=flip>
+        <button
+            type="button"
+            class="segment"
+            role="switch"
+            aria-checked=move || on.get().to_string()
+            title="Forbid every change to a page"
+            on:click=flip
+        >
             {Icon::Eye.view()}"Read-only"
         </button>
     }
@@ -144,7 +161,9 @@ fn page_chip(session: Session) -> impl IntoView {
         };
         Some(view! {
             <span class="chip page" class:locked=note.is_some() title=title>
-                {icon.view()}<span class="clip">{host}</span>{note.map(|note| view! { <b>{note}</b> })}
+                {icon.view()}
+                <span class="clip">{host}</span>
+                {note.map(|note| view! { <b>{note}</b> })}
             </span>
         })
     }

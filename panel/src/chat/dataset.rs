@@ -26,6 +26,7 @@ pub fn dataset(data: Dataset) -> AnyView {
             })
         }
     };
+    let json = Dataset::to_json;
     // Without the byte order mark, Excel reads UTF-8 as a legacy encoding.
     let csv = |data: &Dataset| format!("\u{feff}{}", data.to_csv());
     view! {
@@ -33,7 +34,7 @@ pub fn dataset(data: Dataset) -> AnyView {
             <div class="line">
                 <span class="stack grow"><b class="clip">{name}</b><small>{size}</small></span>
                 {button("button small", "Save CSV", save("csv", "text/csv", csv))}
-                {button("button small", "Save JSON", save("json", "application/json", Dataset::to_json))}
+                {button("button small", "Save JSON", save("json", "application/json", json))}
             </div>
             <div class="table" tabindex="0">
                 <table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>

@@ -57,10 +57,22 @@ pub fn history(session: Session) -> impl IntoView {
     };
     view! {
         {icon_button(Icon::History, "History", open)}
-        <dialog class="history" aria-label="History" node_ref=dialog on:close=move |_: web_sys::Event| chats.set(None)>
+        <dialog
+            class="history"
+            aria-label="History"
+            node_ref=dialog
+            on:close=move |_: web_sys::Event| chats.set(None)
+        >
             <div class="line">
                 {icon_button(Icon::Back, "Back to the chat", move || history.close())}
-                <input id="history-search" type="search" aria-label="Search chats" placeholder="Search chats" prop:value=query on:input=search />
+                <input
+                    id="history-search"
+                    type="search"
+                    aria-label="Search chats"
+                    placeholder="Search chats"
+                    prop:value=query
+                    on:input=search
+                />
             </div>
             {move || chats.read().is_some().then(|| session.app.problems())}
             <ul>
@@ -143,8 +155,14 @@ impl History {
         };
         let field = autofocus::<html::Input>();
         view! {
-            <input type="text" aria-label="Chat name" node_ref=field bind:value=name on:keydown=key_down
-                on:focus=move |_| _ = field.get().map(|field| field.select()) />
+            <input
+                type="text"
+                aria-label="Chat name"
+                node_ref=field
+                bind:value=name
+                on:keydown=key_down
+                on:focus=move |_| _ = field.get().map(|field| field.select())
+            />
             {button("button small", "Save", save)}
         }
     }
@@ -166,7 +184,14 @@ impl History {
         view! {
             <span class="clip grow">{question}</span>
             {button("button small danger", "Delete", delete)}
-            <button type="button" class="button small" node_ref=keep on:click=move |_| finish(doing)>"Keep"</button>
+            <button
+                type="button"
+                class="button small"
+                node_ref=keep
+                on:click=move |_| finish(doing)
+            >
+                "Keep"
+            </button>
         }
     }
 

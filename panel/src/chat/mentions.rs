@@ -99,8 +99,13 @@ impl Mentions {
                 self.pick(place);
             };
             view! {
-                <li id=format!("mention-{place}") class="choice" role="option"
-                    aria-selected=move || (self.active.get() == place).to_string() on:mousedown=pick>
+                <li
+                    id=format!("mention-{place}")
+                    class="choice"
+                    role="option"
+                    aria-selected=move || (self.active.get() == place).to_string()
+                    on:mousedown=pick
+                >
                     <span class="clip grow">{tab_title(tab)}</span>
                     <small class="clip">{tab_host(tab)}</small>
                 </li>

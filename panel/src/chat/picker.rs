@@ -28,7 +28,9 @@ pub fn picker(session: Session) -> impl IntoView {
         <span class="clip">{move || model.get().map_or("No model".into(), |model| model.id)}</span>
         {move || match needs_setup()? {
             true => Some(setup_tag()),
-            false => tier.get().map(|tier| view! { <span class="tag">{tier.name()}</span> }.into_any()),
+            false => tier.get().map(|tier| view! {
+                <span class="tag">{tier.name()}</span>
+            }.into_any()),
         }}
         {Icon::Chevron.view()}
     };
@@ -66,7 +68,13 @@ fn menu(session: Session) -> impl IntoView {
     let search = autofocus::<html::Input>();
     view! {
         <div on:keydown=move_focus>
-            <input type="search" aria-label="Search models" placeholder="Search models" node_ref=search bind:value=query />
+            <input
+                type="search"
+                aria-label="Search models"
+                placeholder="Search models"
+                node_ref=search
+                bind:value=query
+            />
             {default}
             {groups}
         </div>
@@ -98,23 +106,32 @@ fn group(
         choice(id, current, move || if ready { pick(session, model.clone()) } else { set_up() })
     };
     let more = move || ids.read().len().checked_sub(MAX_PER_PROVIDER).filter(|more| *more > 0);
-    let heading = move || {
-        match ready && catalogue.error.read().is_none() {
+    let heading = move || match ready && catalogue.error.read().is_none() {
         true => view! { <h3>{label}</h3> }.into_any(),
         false => view! {
-            <button type="button" class="choice provider" title=catalogue.error.get() on:click=move |_| set_up()>
+            <button
+                type="button"
+                class="choice provider"
+                title=catalogue.error.get()
+                on:click=move |_| set_up()
+            >
                 <span class="clip grow">{label}</span>{setup_tag()}
             </button>
         }
         .into_any(),
-    }
     };
     view! {
         <Show when=move || matches("") || !ids.read().is_empty()>
             <div role="group" aria-label=label>
                 {heading}
-                <For each=move || ids.get().into_iter().take(MAX_PER_PROVIDER) key=Clone::clone children=option />
-                {move || more().map(|more| view! { <p class="muted">{format!("Search to see {more} more.")}</p> })}
+                <For
+                    each=move || ids.get().into_iter().take(MAX_PER_PROVIDER)
+                    key=Clone::clone
+                    children=option
+                />
+                {move || more().map(|more| view! {
+                    <p class="muted">{format!("Search to see {more} more.")}</p>
+                })}
             </div>
         </Show>
     }
@@ -122,7 +139,12 @@ fn group(
 
 fn choice(label: String, current: bool, press: impl Fn() + 'static) -> AnyView {
     view! {
-        <button type="button" class="choice" aria-current=current.then_some("true") on:click=move |_| press()>
+        <button
+            type="button"
+            class="choice"
+            aria-current=current.then_some("true")
+            on:click=move |_| press()
+        >
             <span class="clip grow">{label}</span>
             {current.then(|| Icon::Check.view())}
         </button>

@@ -41,7 +41,11 @@ pub fn row(session: Session, entry: ArcRwSignal<Entry>) -> impl IntoView {
 fn user(session: Session, index: u32, at: u64, text: String, files: Vec<String>) -> impl IntoView {
     let editing = RwSignal::new(false);
     let text = StoredValue::new(text);
-    let chip = |name| view! { <span class="chip">{Icon::File.view()}<span class="clip">{name}</span></span> };
+    let chip = |name| {
+        view! {
+            <span class="chip">{Icon::File.view()}<span class="clip">{name}</span></span>
+        }
+    };
     let bubble = move || match editing.get() {
         true => editor(session, index, text.get_value(), editing).into_any(),
         false => view! { <p class="bubble" dir="auto">{text.get_value()}</p> }.into_any(),
@@ -52,7 +56,9 @@ fn user(session: Session, index: u32, at: u64, text: String, files: Vec<String>)
             {bubble}
             <div class="meta">
                 <span class="actions">
-                    <span class="when-idle">{icon_button(Icon::Edit, "Edit", move || editing.set(true))}</span>
+                    <span class="when-idle">
+                        {icon_button(Icon::Edit, "Edit", move || editing.set(true))}
+                    </span>
                     {copy_button("Copy", move || text.get_value())}
                 </span>
                 <time>{format::clock(at)}</time>
@@ -85,7 +91,8 @@ fn editor(session: Session, index: u32, text: String, editing: RwSignal<bool>) -
     let field = autofocus::<html::Textarea>();
     view! {
         <div class="editor">
-            <textarea aria-label="Edit message" node_ref=field bind:value=text on:keydown=key_down></textarea>
+            <textarea aria-label="Edit message" node_ref=field bind:value=text on:keydown=key_down>
+            </textarea>
             <small>"This replaces the rest of the chat. What was done on pages stays done."</small>
             <div class="buttons">
                 {button("button small primary", "Send again", send)}
@@ -134,9 +141,10 @@ fn ending(session: Session, index: u32, outcome: Outcome, note: String) -> impl 
     let latest = move || session.rows.read().len() == index as usize + 1 && !session.running.get();
     // A blocked run needs an answer, which is a new message.
     let resumable = !matches!(outcome, Outcome::Done | Outcome::Blocked);
+    let settings = || icon_button(Icon::Settings, "Model settings", || open_options("models"));
     let remedies = move || {
         view! {
-            {(outcome == Outcome::Failed).then(|| icon_button(Icon::Settings, "Model settings", || open_options("models")))}
+            {(outcome == Outcome::Failed).then(settings)}
             {icon_button(Icon::Retry, "Retry from my last message", move || retry(session, index))}
             {resumable.then(|| button("button small", "Resume", move || session.resume()))}
         }

@@ -25,7 +25,10 @@ fn mode(session: Session) -> impl IntoView {
     let item = move |mode: Mode| {
         view! {
             <li class="choice" aria-current=move || (current.get() == mode).then_some("true")>
-                <span class="stack grow"><b class="mode">{mode.name()}</b><small>{mode.purpose()}</small></span>
+                <span class="stack grow">
+                    <b class="mode">{mode.name()}</b>
+                    <small>{mode.purpose()}</small>
+                </span>
                 {move || (current.get() == mode).then(|| Icon::Check.view())}
             </li>
         }
@@ -86,7 +89,10 @@ fn activity(session: Session) -> impl IntoView {
     });
     let busy =
         Memo::new(move |_| matches!(activity.get(), Activity::Tool { .. } | Activity::Thinking));
-    let face = view! { {move || busy.get().then(|| Icon::Spinner.view())}<span class="clip">{label}</span> };
+    let face = view! {
+        {move || busy.get().then(|| Icon::Spinner.view())}
+        <span class="clip">{label}</span>
+    };
     let details = |tool: ToolRow| {
         view! {
             <p><b>{tool.name.clone()}</b>" "<small>{status_label(tool.status)}</small></p>

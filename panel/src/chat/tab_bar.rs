@@ -45,12 +45,21 @@ pub fn tab_bar(session: Session) -> impl IntoView {
     view! {
         <div class="tab-bar line" class:bound=bound role="group" aria-label="Active tab">
             {move || icon.get().view()}
-            <button type="button" class="stack grow" title="Show this tab"
-                on:click=move |_| _ = session.tab.get().inspect(show_tab)>
+            <button
+                type="button"
+                class="stack grow"
+                title="Show this tab"
+                on:click=move |_| _ = session.tab.get().inspect(show_tab)
+            >
                 <b class="clip">{title}</b>
                 <small>{note}</small>
             </button>
-            <button type="button" class="button small" disabled=unavailable on:click=adopt_or_release>
+            <button
+                type="button"
+                class="button small"
+                disabled=unavailable
+                on:click=adopt_or_release
+            >
                 {move || if bound.get() { "Release" } else { "Adopt" }}
             </button>
         </div>

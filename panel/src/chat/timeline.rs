@@ -33,6 +33,7 @@ pub fn timeline(session: Session) -> impl IntoView {
     let first = Memo::new(move |_| {
         length.get().saturating_sub(LATEST_ROWS).min(held.get().unwrap_or(usize::MAX))
     });
+    let built = move || session.rows.read().get(first.get()..).unwrap_or_default().to_vec();
     let earlier = move || held.set(Some(first.get_untracked().saturating_sub(ROWS_PER_STEP)));
     let scrolled = move |event| {
         let list: web_sys::Element = event_target(&event);
@@ -52,12 +53,22 @@ pub fn timeline(session: Session) -> impl IntoView {
     });
     view! {
         <div class="timeline-frame">
-            <div id="timeline" role="region" aria-label="Conversation" tabindex="0" on:scroll=scrolled>
+            <div
+                id="timeline"
+                role="region"
+                aria-label="Conversation"
+                tabindex="0"
+                on:scroll=scrolled
+            >
                 <div class="rows">
-                    <Show when=move || length.get() == 0 && session.id.read().is_some()>{welcome(session)}</Show>
-                    <Show when=move || first.get() != 0>{button("button small earlier", "Show earlier", earlier)}</Show>
+                    <Show when=move || length.get() == 0 && session.id.read().is_some()>
+                        {welcome(session)}
+                    </Show>
+                    <Show when=move || first.get() != 0>
+                        {button("button small earlier", "Show earlier", earlier)}
+                    </Show>
                     <For
-                        each=move || session.rows.read().get(first.get()..).unwrap_or_default().to_vec()
+                        each=built
                         key=|row| row.key
                         children=move |row| rows::row(session, row.entry)
                     />
@@ -65,7 +76,9 @@ pub fn timeline(session: Session) -> impl IntoView {
                 </div>
             </div>
             <Show when=move || held.read().is_some()>
-                <div class="to-latest">{icon_button(Icon::Down, "Go to the latest", scroll_to_latest)}</div>
+                <div class="to-latest">
+                    {icon_button(Icon::Down, "Go to the latest", scroll_to_latest)}
+                </div>
             </Show>
             <p class="unseen" role="status">{announcement(session)}</p>
         </div>

@@ -46,8 +46,11 @@ pub fn tool_row(at: Timestamp, tool: ToolRow, expanded: RwSignal<bool>) -> impl 
     };
     view! {
         <div class="tool" data-status=status>
-            <button type="button" aria-expanded=move || expanded.get().to_string()
-                on:click=move |_| expanded.update(|open| *open = !*open)>
+            <button
+                type="button"
+                aria-expanded=move || expanded.get().to_string()
+                on:click=move |_| expanded.update(|open| *open = !*open)
+            >
                 {summary}
             </button>
             {move || expanded.get().then(|| call_details(&tool))}
@@ -92,9 +95,16 @@ fn screenshot(image: Image) -> AnyView {
     let zoomed = RwSignal::new(false);
     view! {
         <div class="screenshot" class:zoomed=zoomed>
-            <button type="button" title="Zoom" aria-pressed=move || zoomed.get().to_string()
-                on:click=move |_| zoomed.update(|on| *on = !*on)>
-                <img alt="Screenshot of the page" src=format!("data:{};base64,{}", image.mime, image.base64) />
+            <button
+                type="button"
+                title="Zoom"
+                aria-pressed=move || zoomed.get().to_string()
+                on:click=move |_| zoomed.update(|on| *on = !*on)
+            >
+                <img
+                    alt="Screenshot of the page"
+                    src=format!("data:{};base64,{}", image.mime, image.base64)
+                />
             </button>
         </div>
     }

@@ -23,6 +23,7 @@ pub fn toolbar(session: Session) -> impl IntoView {
 fn usage(session: Session) -> impl IntoView {
     let usage = session.select(|state| state.chat.usage);
     let total = move || usage.get().input + usage.get().output;
+    let face = move || format!("{} tokens", compact(total()));
     let details = move || {
         let Usage { input, cached, output, cost } = usage.get();
         let counts = [("Sent", input), ("Of those, cached", cached), ("Received", output)];
@@ -31,7 +32,7 @@ fn usage(session: Session) -> impl IntoView {
     };
     view! {
         <Show when=move || total() != 0>
-            {popover("usage", "Tokens in this chat", move || format!("{} tokens", compact(total())), move || details)}
+            {popover("usage", "Tokens in this chat", face, move || details)}
         </Show>
     }
 }
@@ -51,12 +52,14 @@ fn badge(session: Session) -> impl IntoView {
             format!("{now}/{}", now + others().len())
         }}
     };
-    popover(
-        "tools",
-        "Tools",
-        face,
-        move || move || view! { {group("Callable now", callable.get())}{group("Not offered now", others())} },
-    )
+    popover("tools", "Tools", face, move || {
+        move || {
+            view! {
+                {group("Callable now", callable.get())}
+                {group("Not offered now", others())}
+            }
+        }
+    })
 }
 
 fn group(title: &'static str, names: Vec<String>) -> impl IntoView {

@@ -20,10 +20,16 @@ pub fn welcome(session: Session) -> impl IntoView {
         true => Some(ideas(session).into_any()),
         false => Some(first_run().into_any()),
     };
-    view! { <div class="welcome"><img src="icons/outrigger.svg" alt="" width="48" height="48" />{contents}</div> }
+    view! {
+        <div class="welcome">
+            <img src="icons/outrigger.svg" alt="" width="48" height="48" />
+            {contents}
+        </div>
+    }
 }
 
 fn first_run() -> impl IntoView {
+    let another = || open_options(&providers::place(Provider::Compatible));
     let offer = |provider: Provider| {
         button("suggestion", provider.preset().label, move || {
             open_options(&providers::place(provider))
@@ -31,10 +37,13 @@ fn first_run() -> impl IntoView {
     };
     view! {
         <h2>"Choose a model to begin"</h2>
-        <p class="muted">"Use your own key, or a model on this computer. Pages go only to the provider that you pick."</p>
+        <p class="muted">
+            "Use your own key, or a model on this computer. Pages go only to the provider that \
+            you pick."
+        </p>
         <div class="suggestions two">
             {Provider::ALL[..5].iter().copied().map(offer).collect_view()}
-            {button("suggestion", "Another…", || open_options(&providers::place(Provider::Compatible)))}
+            {button("suggestion", "Another…", another)}
         </div>
     }
 }
@@ -55,7 +64,9 @@ fn ideas(session: Session) -> impl IntoView {
     };
     view! {
         <h2>"What shall we do?"</h2>
-        <p class="muted">"Outrigger works in your own tab, and asks before anything that cannot be undone."</p>
+        <p class="muted">
+            "Outrigger works in your own tab, and asks before anything that cannot be undone."
+        </p>
         <div class="suggestions">{move || offered.get().into_iter().map(offer).collect_view()}</div>
     }
 }

@@ -56,6 +56,8 @@ pub fn account_form(app: App, provider: Provider) -> AnyView {
     let key_page = preset.key_page.map(|page| {
         view! { <a href=page target="_blank" rel="noopener noreferrer">"Get a key"</a> }
     });
+    let usual_address =
+        if preset.address.is_empty() { "https://example.com/v1" } else { preset.address };
     let key_field = if key_page.is_some() { autofocus::<html::Input>() } else { NodeRef::new() };
     let ids =
         move || form.catalogue.ids.get().into_iter().map(|id| view! { <option value=id></option> });
@@ -63,29 +65,64 @@ pub fn account_form(app: App, provider: Provider) -> AnyView {
         <form class="account" aria-label=preset.label on:submit=submit>
             <div class="field">
                 <span class="line">
-                    <label class="grow" for="key">{if key_page.is_some() { "API key" } else { "API key (optional)" }}</label>
+                    <label class="grow" for="key">
+                        {if key_page.is_some() { "API key" } else { "API key (optional)" }}
+                    </label>
                     {key_page}
                 </span>
-                <input id="key" type="password" autocomplete="off" node_ref=key_field bind:value=form.key />
+                <input
+                    id="key"
+                    type="password"
+                    autocomplete="off"
+                    node_ref=key_field
+                    bind:value=form.key
+                />
             </div>
             <label class="field">
                 <span>"Address"</span>
-                <input id="address" type="text" spellcheck="false" bind:value=form.address
-                    placeholder=if preset.address.is_empty() { "https://example.com/v1" } else { preset.address } />
+                <input
+                    id="address"
+                    type="text"
+                    spellcheck="false"
+                    bind:value=form.address
+                    placeholder=usual_address
+                />
             </label>
             <label class="field">
                 <span>"Model"</span>
-                <input id="model" type="text" list="model-ids" spellcheck="false" autocomplete="off"
-                    placeholder="Leave empty for the first that the server lists" bind:value=form.model />
+                <input
+                    id="model"
+                    type="text"
+                    list="model-ids"
+                    spellcheck="false"
+                    autocomplete="off"
+                    placeholder="Leave empty for the first that the server lists"
+                    bind:value=form.model
+                />
                 <datalist id="model-ids">{move || ids().collect_view()}</datalist>
             </label>
             <details>
                 <summary>"Extra headers"</summary>
-                <textarea aria-label="Extra headers" placeholder="Name: value" spellcheck="false" bind:value=form.headers></textarea>
+                <textarea
+                    aria-label="Extra headers"
+                    placeholder="Name: value"
+                    spellcheck="false"
+                    bind:value=form.headers
+                >
+                </textarea>
             </details>
-            <label class="line"><input type="checkbox" bind:checked=form.make_default />"Make this the default model"</label>
+            <label class="line">
+                <input type="checkbox" bind:checked=form.make_default />
+                "Make this the default model"
+            </label>
             <div class="buttons">
-                <button type="submit" class="button primary" aria-disabled=move || running().to_string()>"Connect"</button>
+                <button
+                    type="submit"
+                    class="button primary"
+                    aria-disabled=move || running().to_string()
+                >
+                    "Connect"
+                </button>
                 {button("button", "Test connection", move || form.test(false))}
                 <Show when=stored>{button("button danger", "Remove", move || form.remove())}</Show>
             </div>

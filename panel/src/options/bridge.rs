@@ -17,8 +17,16 @@ pub fn section(app: App, _place: Memo<String>) -> AnyView {
             "The outrigger program lets MCP clients, scripts and your terminal use this browser.",
             connection(app),
         )}
-        {group("Profile name", "Programs choose this browser profile with --profile and this name.", profile(app))}
-        {group("Paired programs", "Each is known by a secret, and not by the name that it gives.", clients::list(app))}
+        {group(
+            "Profile name",
+            "Programs choose this browser profile with --profile and this name.",
+            profile(app),
+        )}
+        {group(
+            "Paired programs",
+            "Each is known by a secret, and not by the name that it gives.",
+            clients::list(app),
+        )}
     }
     .into_any()
 }
@@ -30,18 +38,28 @@ fn connection(app: App) -> impl IntoView {
             None => ("banner good", Icon::Check, "Connected"),
             Some(_) => ("banner", Icon::Info, "Not connected"),
         };
-        view! { <div class=class>{icon.view()}<p class="stack"><b>{title}</b><span>{error.get()}</span></p></div> }
+        view! {
+            <div class=class>
+                {icon.view()}
+                <p class="stack"><b>{title}</b><span>{error.get()}</span></p>
+            </div>
+        }
     };
     let command = |about: &'static str, line: &'static str| {
         view! {
             <div class="code-block">
-                <small>{about}</small><pre>{line}</pre>{copy_button("Copy command", move || line.into())}
+                <small>{about}</small>
+                <pre>{line}</pre>
+                {copy_button("Copy command", move || line.into())}
             </div>
         }
     };
     view! {
         <div id="bridge-state" role="status">{state}</div>
-        {command("Run this once. It prints what to paste into your MCP client.", "outrigger install")}
+        {command(
+            "Run this once. It prints what to paste into your MCP client.",
+            "outrigger install",
+        )}
         {command("If it does not connect, this names the broken link.", "outrigger doctor")}
     }
 }
@@ -59,9 +77,18 @@ fn profile(app: App) -> impl IntoView {
     };
     view! {
         <form class="line" on:submit=save on:input=move |_| saved.set(false)>
-            <input id="profile" type="text" aria-label="Profile name" spellcheck="false" maxlength="60"
-                placeholder=move || app.clients.get().profile bind:value=name />
-            <button type="submit" class="button">{move || if saved.get() { "Saved" } else { "Save" }}</button>
+            <input
+                id="profile"
+                type="text"
+                aria-label="Profile name"
+                spellcheck="false"
+                maxlength="60"
+                placeholder=move || app.clients.get().profile
+                bind:value=name
+            />
+            <button type="submit" class="button">
+                {move || if saved.get() { "Saved" } else { "Save" }}
+            </button>
         </form>
     }
 }

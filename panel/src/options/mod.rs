@@ -39,7 +39,10 @@ pub fn page() -> impl IntoView {
     let loaded = Memo::new(move |_| app.settings.read().is_some());
     let link = move |(position, section): (usize, &Section)| {
         view! {
-            <a href=format!("#{}", section.id) aria-current=move || (current.get() == position).then_some("page")>
+            <a
+                href=format!("#{}", section.id)
+                aria-current=move || (current.get() == position).then_some("page")
+            >
                 {section.icon.view()}{section.title}
             </a>
         }
@@ -47,7 +50,10 @@ pub fn page() -> impl IntoView {
     view! {
         <div class="options">
             <nav aria-label="Sections">
-                <p class="brand"><img src="icons/outrigger.svg" alt="" width="28" height="28" />"Outrigger"</p>
+                <p class="brand">
+                    <img src="icons/outrigger.svg" alt="" width="28" height="28" />
+                    "Outrigger"
+                </p>
                 {SECTIONS.iter().enumerate().map(link).collect_view()}
             </nav>
             <main>
@@ -64,6 +70,8 @@ pub fn page() -> impl IntoView {
 
 /// A titled box of related settings.
 fn group(title: &'static str, about: &'static str, contents: impl IntoView + 'static) -> AnyView {
-    view! { <section class="group"><h2>{title}</h2><p class="muted">{about}</p>{contents}</section> }
-        .into_any()
+    view! {
+        <section class="group"><h2>{title}</h2><p class="muted">{about}</p>{contents}</section>
+    }
+    .into_any()
 }

@@ -21,8 +21,11 @@ pub fn section(app: App, place: Memo<String>) -> AnyView {
             _ => "On this computer",
         };
         view! {
-            <a class="tile stack" href=format!("#{}", providers::place(provider))
-                aria-current=move || (selected.get() == provider).then_some("true")>
+            <a
+                class="tile stack"
+                href=format!("#{}", providers::place(provider))
+                aria-current=move || (selected.get() == provider).then_some("true")
+            >
                 <b>{provider.preset().label}</b>
                 <small class:ready=ready>{note}</small>
             </a>
@@ -36,7 +39,11 @@ pub fn section(app: App, place: Memo<String>) -> AnyView {
         }}
     };
     view! {
-        {group("Provider", "Keys stay in this browser, and are sent only to their provider.", provider)}
+        {group(
+            "Provider",
+            "Keys stay in this browser, and are sent only to their provider.",
+            provider,
+        )}
         {group("Defaults", "A chat can pick another model in the panel.", defaults(app, settings))}
     }
     .into_any()
@@ -56,7 +63,10 @@ fn defaults(app: App, settings: Memo<Settings>) -> impl IntoView {
             Some(Tier::Large) => "Large: every tool",
         };
         view! {
-            <option value=tier.map_or("auto", Tier::name) prop:selected=move || settings.read().tier == tier>
+            <option
+                value=tier.map_or("auto", Tier::name)
+                prop:selected=move || settings.read().tier == tier
+            >
                 {label}
             </option>
         }
@@ -66,7 +76,10 @@ fn defaults(app: App, settings: Memo<Settings>) -> impl IntoView {
         <p class="field"><span>"Default model"</span><code id="default-model">{model}</code></p>
         <label class="field">
             <span>"Tier"</span>
-            <select id="tier" on:change=choose>{option(None)}{Tier::ALL.map(Some).map(option)}</select>
+            <select id="tier" on:change=choose>
+                {option(None)}
+                {Tier::ALL.map(Some).map(option)}
+            </select>
         </label>
     }
 }

@@ -15,17 +15,20 @@ pub fn section(app: App, _place: Memo<String>) -> AnyView {
     view! {
         {group(
             "Always allowed",
-            "Paying, sending, deleting and other steps that cannot be undone ask every time, whatever is listed here.",
+            "Paying, sending, deleting and other steps that cannot be undone ask every time, \
+            whatever is listed here.",
             grants(app),
         )}
         {group(
             "Sensitive sites",
-            "Common banking, payment, tax, health and password sites are never read or acted on. Add your own; * stands for anything.",
+            "Common banking, payment, tax, health and password sites are never read or acted on. \
+            Add your own; * stands for anything.",
             hosts(app, "sensitive", "Sensitive host", |settings| &mut settings.sensitive_hosts),
         )}
         {group(
             "Exempt sites",
-            "The agent may work on these although a rule calls them sensitive. Only you can add one.",
+            "The agent may work on these although a rule calls them sensitive. Only you can add \
+            one.",
             hosts(app, "exempt", "Exempt host", |settings| &mut settings.exempt_hosts),
         )}
     }
@@ -54,8 +57,14 @@ fn grants(app: App) -> impl IntoView {
     };
     move || {
         grants.get().map(|all| match all.is_empty() {
-            true => view! { <p class="empty">"Nothing yet. “Always allow” on a card adds to this list."</p> }.into_any(),
-            false => view! { <ul id="grants" class="items">{all.into_iter().map(row).collect_view()}</ul> }.into_any(),
+            true => view! {
+                <p class="empty">"Nothing yet. “Always allow” on a card adds to this list."</p>
+            }
+            .into_any(),
+            false => view! {
+                <ul id="grants" class="items">{all.into_iter().map(row).collect_view()}</ul>
+            }
+            .into_any(),
         })
     }
 }
@@ -83,13 +92,27 @@ fn hosts(app: App, id: &'static str, label: &'static str, list: HostList) -> imp
             app.change_settings(|settings| list(settings).retain(|other| *other != host), || {});
             focus(id);
         };
-        view! { <li class="line"><code class="grow">{name}</code>{icon_button(Icon::Trash, "Remove", remove)}</li> }
+        view! {
+            <li class="line">
+                <code class="grow">{name}</code>
+                {icon_button(Icon::Trash, "Remove", remove)}
+            </li>
+        }
     };
     let current = move || list(&mut app.settings.get().unwrap_or_default()).clone();
     view! {
-        <ul id=format!("{id}-hosts") class="items"><For each=current key=Clone::clone children=row /></ul>
+        <ul id=format!("{id}-hosts") class="items">
+            <For each=current key=Clone::clone children=row />
+        </ul>
         <form class="line" on:submit=add>
-            <input id=id type="text" aria-label=label placeholder="example.com or *.example.com" spellcheck="false" bind:value=typed />
+            <input
+                id=id
+                type="text"
+                aria-label=label
+                placeholder="example.com or *.example.com"
+                spellcheck="false"
+                bind:value=typed
+            />
             <button type="submit" class="button">"Add"</button>
         </form>
         <p class="error" role="alert">{problem}</p>

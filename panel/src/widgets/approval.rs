@@ -41,7 +41,10 @@ pub fn approval_card(app: App, approval: Approval, decision: Option<Decision>) -
         return view! {
             <details class="card answered" class:denied=decision == Decision::Deny>
                 <summary>
-                    {icon.view()}<b>{verdict}</b><span class="clip">{card.action}</span>{Icon::Chevron.view()}
+                    {icon.view()}
+                    <b>{verdict}</b>
+                    <span class="clip">{card.action}</span>
+                    {Icon::Chevron.view()}
                 </summary>
                 {details}
             </details>

@@ -63,7 +63,8 @@ impl Icon {
             Icon::Retry => "M16 12a6.3 6.3 0 1 1-.5-5M16 3v4h-4",
             Icon::Send => "M10 16V4M5 9l5-5 5 5",
             Icon::Settings => {
-                "M3 6h7m4 0h3M3 14h3m4 0h7M10 6a2 2 0 1 0 4 0 2 2 0 1 0-4 0m-4 8a2 2 0 1 0 4 0 2 2 0 1 0-4 0"
+                "M3 6h7m4 0h3M3 14h3m4 0h7M10 6a2 2 0 1 0 4 0 2 2 0 1 0-4 0m-4 8a2 2 0 1 0 4 0 2 \
+                2 0 1 0-4 0"
             }
             Icon::Shield => "m10 2 6 3v5c0 4-3 6-6 8-3-2-6-4-6-8V5z",
             Icon::Spinner => "M10 3a7 7 0 1 1-7 7",
@@ -81,7 +82,9 @@ impl Icon {
             Icon::Stop => "icon solid",
             _ => "icon",
         };
-        view! { <svg class=class viewBox="0 0 20 20" aria-hidden="true"><path d=self.path() /></svg> }
-            .into_any()
+        view! {
+            <svg class=class viewBox="0 0 20 20" aria-hidden="true"><path d=self.path() /></svg>
+        }
+        .into_any()
     }
 }

@@ -19,7 +19,13 @@ pub fn button(class: &'static str, label: &'static str, press: impl Fn() + 'stat
 
 pub fn icon_button(icon: Icon, label: &'static str, press: impl Fn() + 'static) -> AnyView {
     view! {
-        <button type="button" class="icon-button" aria-label=label title=label on:click=move |_| press()>
+        <button
+            type="button"
+            class="icon-button"
+            aria-label=label
+            title=label
+            on:click=move |_| press()
+        >
             {icon.view()}
         </button>
     }
@@ -58,10 +64,24 @@ pub fn popover<Contents: IntoView + 'static>(
         open.try_set(was_open != Some(Ok(true)));
     };
     view! {
-        <button type="button" class="segment" id=format!("{id}-button") title=title popovertarget=id>
+        <button
+            type="button"
+            class="segment"
+            id=format!("{id}-button")
+            title=title
+            popovertarget=id
+        >
             {face}
         </button>
-        <div class="popover" id=id popover="auto" role="dialog" aria-label=title tabindex="0" on:beforetoggle=toggle>
+        <div
+            class="popover"
+            id=id
+            popover="auto"
+            role="dialog"
+            aria-label=title
+            tabindex="0"
+            on:beforetoggle=toggle
+        >
             <h2>{title}</h2>
             {move || open.get().then(|| untrack(&contents))}
         </div>

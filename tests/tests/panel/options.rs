@@ -19,7 +19,7 @@ async fn the_connection_test_tells_its_failures_apart_and_saves_nothing() {
     for (path, status, code) in [("key", 401, "invalid_api_key"), ("model", 404, "model_not_found")]
     {
         let body = json!({"error": {"code": code, "message": code.replace('_', " ")}});
-        let refusal = move |_: &_| (StatusCode::from_u16(status).unwrap(), Json(body.clone()));
+        let refusal = move |_| (StatusCode::from_u16(status).unwrap(), Json(body.clone()));
         site.route(&format!("/{path}/v1/chat/completions"), refusal);
     }
     site.route("/api/show", |_| StatusCode::FORBIDDEN);

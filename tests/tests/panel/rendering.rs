@@ -11,15 +11,18 @@ async fn a_reply_loads_nothing_runs_nothing_and_shows_real_hosts() {
     let outside = Site::start();
     let leak = outside.url_on("evil.test", "/leak");
     let markup = format!(
-        "<img src='{leak}' onerror='window.ran=1'> ![chart]({leak}) <script>window.ran=1</script>\n\n\
-        [https://good.test]({leak}) [press](javascript:window.ran=1)\n\n<link rel=prefetch href='{leak}'>"
+        "<img src='{leak}' onerror='window.ran=1'> ![chart]({leak}) \
+        <script>window.ran=1</script>\n\n\
+        [https://good.test]({leak}) [press](javascript:window.ran=1)\n\n<link rel=prefetch \
+        href='{leak}'>"
     );
     let Stage { panel, .. } = &Stage::start([Reply::text(&markup)]).await;
     panel.ask(&markup).await;
     assert!(panel.last_reply().await.contains("<script>window.ran=1</script>"));
     let active = "document.querySelectorAll('.panel :is(img, script, link)').length";
     assert_eq!(panel.eval::<u32>(active).await, 0);
-    let hosts = "[...document.querySelectorAll('.markdown a')].map(a => a.querySelector('.host')?.innerText ?? a.innerText)";
+    let hosts = "[...document.querySelectorAll('.markdown a')].map(a => \
+    a.querySelector('.host')?.innerText ?? a.innerText)";
     let hosts: Vec<String> = panel.eval(hosts).await;
     assert!(hosts.len() >= 2 && hosts.iter().all(|host| host.contains("evil.test")), "{hosts:?}");
 

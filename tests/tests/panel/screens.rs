@@ -69,8 +69,10 @@ fn card(effect: &str, action: &str, decision: Value) -> Body {
 
 fn every_kind_of_row() -> Vec<Body> {
     let ending = |outcome, note: &str| Body::Ending { outcome, note: note.into() };
-    let reply = "## Three contacts\n\nTwo lack an **email**; see [the guide](https://docs.example.com/a) or `import.csv`.\n\n\
-        1. Ada\n2. Grace\n\n| Name | Orders |\n|---|--:|\n| Ada | 12 |\n\n```\nlet line = \"long enough to need scrolling in a narrow panel\";\n```";
+    let reply = "## Three contacts\n\nTwo lack an **email**; see [the \
+    guide](https://docs.example.com/a) or `import.csv`.\n\n\
+        1. Ada\n2. Grace\n\n| Name | Orders |\n|---|--:|\n| Ada | 12 |\n\n```\nlet line = \"long \
+        enough to need scrolling in a narrow panel\";\n```";
     vec![
         Body::User { text: "Collect the contacts".into(), attachments: vec!["import.csv".into()] },
         tool("navigate", json!({"arguments": {"url": "https://crm.example.com/contacts/all"}})),

@@ -41,7 +41,8 @@ async fn opening_and_streaming() {
         panel.ask("Write at length").await;
         let long: Vec<f64> = panel.eval("long").await;
         println!(
-            "{rows} rows: composer {composer:.0} ms, chat {chat:.0} ms, frames over 50 ms: {long:.0?}"
+            "{rows} rows: composer {composer:.0} ms, chat {chat:.0} ms, frames over 50 ms: \
+            {long:.0?}"
         );
     }
 }
