@@ -3,8 +3,11 @@
 
 use std::time::Duration;
 
-/// Long enough for a closed browser to start, or for the extension to reconnect.
+/// Long enough for a closed browser to start.
 pub const CONNECT: Duration = Duration::from_secs(10);
+
+/// In a running browser a dead worker is woken by an alarm, which Chrome may hold back for 30 s.
+pub const RECONNECT: Duration = Duration::from_secs(35);
 
 /// A new profile on a busy machine starts far more slowly than a used one.
 pub const LAUNCH: Duration = Duration::from_secs(45);

@@ -12,8 +12,8 @@ pub enum Error {
     #[error("Could not find your home folder. Set OUTRIGGER_HOME.")]
     NoHome,
     #[error(
-        "No browser has connected yet. Run `outrigger install` and open the browser that has \
-         the Outrigger extension; `outrigger doctor` names the broken link. For a private \
+        "No browser has connected yet. Run `outrigger install` and open the Outrigger panel \
+         in your browser; `outrigger doctor` names the broken link. For a private \
          browser, use --launch."
     )]
     NoProfile,

@@ -22,7 +22,8 @@ pub async fn run(home: &Home, name: Option<&str>) -> Result<ExitCode> {
     let registered = check_registrations(home)?;
     if registered && !home.choose(name).is_ok_and(|profile| is_closed(&profile)) {
         // The extension may be between two attempts to reach the host.
-        Destination::profile(home.clone(), name.map(str::to_owned)).connect().await.ok();
+        let destination = Destination::profile(home.clone(), name.map(str::to_owned));
+        timeout(deadlines::PING, destination.connect()).await.ok();
     }
     let connected = list(home).await?;
     let verdict = match home.choose(name) {
@@ -30,8 +31,8 @@ pub async fn run(home: &Home, name: Option<&str>) -> Result<ExitCode> {
         _ if !registered => Some("no browser can start the host. Run `outrigger install`.".into()),
         Ok(profile) => Some(format!("the profile \"{}\" is not connected.", profile.name)),
         Err(crate::Error::NoProfile) => Some(
-            "the extension has never started the host. Open your browser, and check at \
-             chrome://extensions that Outrigger is on. If the browser runs with --user-data-dir, \
+            "the extension has never started the host. Open the Outrigger panel in your \
+             browser, which makes it try again. If the browser runs with --user-data-dir, \
              give that folder to `outrigger install --user-data-dir`."
                 .into(),
         ),

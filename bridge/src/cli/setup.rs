@@ -29,7 +29,7 @@ Cursor, in ~/.cursor/mcp.json:
 VS Code, in .vscode/mcp.json:
   {code}
 
-Open the browser that has the extension, then check with `outrigger doctor`.
+Open the Outrigger panel in your browser, then check with `outrigger doctor`.
 If you move this program, run `outrigger install` again."
     ))?)
 }

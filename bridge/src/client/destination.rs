@@ -43,7 +43,12 @@ impl Destination {
     /// Returns a link that has made a round trip. It starts the browser if that is closed, and
     /// waits for an extension that is starting or reconnecting.
     pub(crate) async fn connect(&self) -> Result<Link> {
-        let patience = if self.private.is_some() { deadlines::LAUNCH } else { deadlines::CONNECT };
+        let running = || self.find().ok().and_then(|p| p.restart).is_some_and(|b| b.is_running());
+        let patience = match self.private {
+            Some(_) => deadlines::LAUNCH,
+            None if running() => deadlines::RECONNECT,
+            None => deadlines::CONNECT,
+        };
         match tokio::time::timeout(patience, self.keep_trying()).await {
             Ok(link) => link,
             Err(_) => Err(Error::NotConnected(self.find()?.name)),
