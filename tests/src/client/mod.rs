@@ -13,6 +13,9 @@
 //! # }
 //! ```
 
+mod mcp;
+mod user;
+
 use std::{
     ops::Deref,
     sync::{
@@ -23,6 +26,7 @@ use std::{
 
 use base64::prelude::*;
 use launcher::Options;
+pub use mcp::{Mcp, text_of};
 use outrigger::{
     client::{Call, Destination, Event},
     private::Private,
@@ -35,6 +39,7 @@ use protocol::{
 };
 use serde_json::Value;
 use tempfile::TempDir;
+pub use user::{Finished, User};
 
 use crate::{Browser, PATIENCE, paths};
 

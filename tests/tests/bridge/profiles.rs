@@ -1,0 +1,77 @@
+//! Several browsers, and which one a command reaches.
+
+use std::fs;
+
+use launcher::Profile;
+use outrigger_tests::{
+    Browser, Site,
+    client::{Finished, Mcp, User},
+    eventually, paths,
+};
+use protocol::{panel::Request, settings::Settings};
+use serde_json::{Value, json};
+
+use crate::{fixtures::form, processes};
+
+async fn named(user: &User, name: &str) -> Browser {
+    let browser = user.browser().await;
+    let settings =
+        Settings { profile_name: name.into(), ..browser.request(Request::Settings).await };
+    browser.request::<Value>(Request::SaveSettings { settings }).await;
+    eventually("the new name", async || user.state().choose(Some(name)).ok()).await;
+    browser
+}
+
+#[tokio::test]
+async fn a_call_reaches_the_chosen_profile_or_none() {
+    let (site, user) = (Site::start(), User::default());
+    let (work, home) = (named(&user, "Work").await, named(&user, "Home").await);
+    let report = user.run(&["doctor"]).await.ok();
+    assert!(report.contains("\"Work\" (default") && report.contains("\"Home\" (id"), "{report}");
+
+    let mut at_work = user.paired_mcp(&work, "Editor", &[]).await;
+    let mut at_home = user.paired_mcp(&home, "Editor", &["--profile", "Home"]).await;
+    at_home.done("navigate", json!({"url": form(&site)})).await;
+    home.page_at("/form").await;
+    assert!(!at_work.done("list_tabs", json!({})).await.contains("/form"));
+
+    let open = json!({"url": site.page("/other", "Other")});
+    user.run(&["call", "--profile", "Club", "navigate", &open.to_string()])
+        .await
+        .fails_with("\"Home\", \"Work\"");
+    drop(work);
+    // As if that browser had been removed, so that it cannot be started again.
+    let mut gone = user.state().choose(Some("Work")).unwrap();
+    gone.restart.as_mut().unwrap().program = user.path("removed-browser");
+    user.state().record(&gone).unwrap();
+    let refusal = at_work.failed("navigate", open).await;
+    assert!(refusal.contains("removed-browser"), "{refusal}");
+    assert!(site.requests_to("/other").is_empty());
+
+    assert!(user.run(&["profiles", "--default", "Home"]).await.ok().contains("\"Home\" (default"));
+}
+
+#[tokio::test]
+async fn a_closed_browser_is_started_with_the_same_profile() {
+    let (site, user) = (Site::start(), User::default());
+    let browser = user
+        .browser_with(|options| {
+            options.profile = Profile::kept(user.path("My browser")).unwrap();
+            options.extension = None;
+            options.args.push(format!("--load-extension={}", paths::extension().display()).into());
+            options.args.push("--password-store=basic".into());
+        })
+        .await;
+    user.paired_mcp(&browser, "Editor", &[]).await.close().await;
+    drop(browser);
+    Finished::of(&mut user.outrigger(&["doctor"])).await.fails_with("its browser is closed");
+
+    let mut mcp = Mcp::start(&mut user.outrigger(&["mcp"]), "Editor").await;
+    let result = mcp.call("navigate", json!({"url": form(&site)})).await;
+    mcp.close().await;
+    // The browser names its process in a link that is called HOST-PID.
+    let lock = fs::read_link(user.path("My browser/SingletonLock")).unwrap();
+    processes::signal(lock.to_str().unwrap().rsplit('-').next().unwrap().parse().unwrap(), "TERM");
+    eventually("the browser to end", async || processes::of(&user).is_empty().then_some(())).await;
+    assert!(result.to_string().contains("Save"), "{result}");
+}
