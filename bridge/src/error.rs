@@ -39,6 +39,10 @@ pub enum Error {
     Rejected(String),
     #[error("Cannot upload {path}: {cause}.")]
     Upload { path: String, cause: String },
+    #[error("The private browser has closed, or its extension does not answer.")]
+    PrivateGone,
+    #[error(transparent)]
+    Launch(#[from] launcher::Error),
     #[error(transparent)]
     TooLarge(#[from] protocol::bridge::TooLarge),
 }

@@ -4,6 +4,7 @@
 use std::{
     collections::HashMap,
     fs::File,
+    path::PathBuf,
     sync::{Arc, Mutex},
 };
 
@@ -26,8 +27,28 @@ use crate::{
     socket,
 };
 
-/// Relays until the extension closes the port.
+/// Relays until the extension closes the port. Nobody sees a host's standard error, so a failure
+/// is left where `doctor` finds it.
 pub async fn run() -> Result<()> {
+    let outcome = serve().await;
+    if let Err(error) = &outcome
+        && let Ok(home) = Home::of_user()
+    {
+        home::write(&failure_file(&home), &format!("{error:#}")).ok();
+    }
+    outcome
+}
+
+fn failure_file(home: &Home) -> PathBuf {
+    home.path().join("host-failure.json")
+}
+
+/// Why a host failed, unless one has started well since.
+pub fn last_failure(home: &Home) -> crate::Result<Option<String>> {
+    home::read(&failure_file(home))
+}
+
+async fn serve() -> Result<()> {
     let mut messages = std::pin::pin!(from_extension());
     let Some(first) = messages.next().await else { return Ok(()) };
     let ToHost::Hello { id, name } = first? else { bail!("The extension did not say hello.") };
@@ -124,6 +145,7 @@ impl Host {
         let restart = if private.is_some() { None } else { Restart::of_parent() };
         let profile = Profile { id, name, address, host: std::process::id(), restart };
         home.record(&profile)?;
+        home::remove(&failure_file(&home))?;
         Ok(Self {
             home,
             profile,

@@ -1,6 +1,7 @@
 //! Starts a private browser with the extension, and leaves nothing of it behind.
 
 use std::{
+    convert::Infallible,
     ffi::OsString,
     fs::{self, File},
     path::{Path, PathBuf},
@@ -11,7 +12,7 @@ use launcher::{Browser, Options, Profile};
 use tempfile::TempDir;
 
 use crate::{
-    client::Destination,
+    client::Demands,
     home::{Home, file_name},
     install,
     private::Private,
@@ -38,11 +39,36 @@ pub struct Launch {
     browser_arg: Vec<OsString>,
 }
 
-/// Dropping it closes the browser, then removes its folders.
-pub struct Launched {
-    pub browser: Browser,
-    pub destination: Destination,
+/// A private browser that can be started. Dropping it removes its folders.
+pub struct Prepared {
+    options: Options,
+    pub private: Private,
     _state: TempDir,
+}
+
+impl Prepared {
+    /// Dropping the browser closes it.
+    pub async fn start(&self) -> crate::Result<Browser> {
+        self.private.reset()?;
+        Ok(Browser::launch(&self.options).await?)
+    }
+
+    /// Starts the browser when a call needs it, and again if it has been closed. MCP clients
+    /// start their servers long before using them, and some start one only to probe it.
+    pub async fn on_demand(&self, mut demands: Demands) -> Infallible {
+        let mut browser: Option<Browser> = None;
+        while let Some(demand) = demands.recv().await {
+            if let Some(running) = &browser
+                && running.cdp().targets().await.is_ok()
+            {
+                demand.send(Ok(())).ok();
+                continue;
+            }
+            drop(browser.take());
+            demand.send(self.start().await.map(|started| browser = Some(started))).ok();
+        }
+        std::future::pending().await
+    }
 }
 
 impl Launch {
@@ -50,11 +76,11 @@ impl Launch {
         self.user_data_dir.is_none()
     }
 
-    pub async fn start(&self, home: &Home) -> Result<Launched> {
+    pub fn prepare(&self, home: &Home) -> Result<Prepared> {
         let program = std::env::current_exe()?;
         let extension = self.extension(&program)?;
         ensure!(
-            !cfg!(windows) || !install::registrations(home)?.is_empty(),
+            !cfg!(windows) || install::is_installed(home)?,
             "On Windows a browser finds its hosts in the registry. Run `outrigger install` once."
         );
         let profile = self.user_data_dir.as_ref().map_or_else(Profile::throwaway, Profile::kept)?;
@@ -62,14 +88,14 @@ impl Launch {
         let state = tempfile::Builder::new().prefix("outrigger-").tempdir()?;
         let private = Private::create(state.path(), self.is_throwaway(), self.headless)?;
         let options = Options {
+            executable: Some(launcher::find_browser()?),
             headless: self.headless,
             loopback_only: self.loopback_only,
             args: self.browser_arg.clone(),
             env: vec![private.variable()],
             ..Options::new(extension, profile)
         };
-        let browser = Browser::launch(&options).await?;
-        Ok(Launched { browser, destination: Destination::launched(private), _state: state })
+        Ok(Prepared { options, private, _state: state })
     }
 
     fn extension(&self, program: &Path) -> Result<PathBuf> {
@@ -105,8 +131,8 @@ impl Listing {
         Ok(Self { path, _lock: lock })
     }
 
-    pub fn publish(&self, launched: &Launched) -> Result<()> {
-        Ok(crate::home::write(&self.path, &launched.destination.private())?)
+    pub fn publish(&self, private: &Private) -> Result<()> {
+        Ok(crate::home::write(&self.path, private)?)
     }
 
     /// A listing counts only while its launcher holds the lock: a killed one leaves its files.

@@ -20,3 +20,6 @@ mod wording;
 
 pub use cli::main;
 pub use error::{Error, Result};
+
+/// Holds the key of the model that `run` uses.
+const KEY_VARIABLE: &str = "OUTRIGGER_API_KEY";

@@ -16,6 +16,8 @@ use crate::{
 /// reach that, so no client can claim that a profile is throwaway.
 const VARIABLE: &str = "OUTRIGGER_PRIVATE";
 
+const OWNER: &str = "owner.json";
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Private {
     folder: PathBuf,
@@ -47,13 +49,19 @@ impl Private {
         Home::new(&self.folder)
     }
 
+    /// Makes way for a new start of the browser.
+    pub(crate) fn reset(&self) -> Result<()> {
+        home::remove(&self.folder.join(OWNER))?;
+        self.home().clear()
+    }
+
     /// Tells a host whether the profile `id` is the one that was launched. Only the first to
     /// ask is, because a program that the private browser opens inherits the variable too,
     /// and may be the user's real browser.
     pub(crate) fn claim(id: &str) -> Result<Option<Self>> {
         let Some(folder) = std::env::var_os(VARIABLE).map(PathBuf::from) else { return Ok(None) };
         let Some(private) = Self::open(&folder)? else { return Ok(None) };
-        let owner = home::write_once(&folder.join("owner.json"), id.to_owned())?;
+        let owner = home::write_once(&folder.join(OWNER), id.to_owned())?;
         Ok((owner == id).then_some(private))
     }
 }

@@ -1,6 +1,8 @@
 //! How to start a user's browser again the way that it last ran.
 
 use std::{
+    collections::BTreeMap,
+    env,
     path::PathBuf,
     process::{Command, Stdio},
 };
@@ -8,16 +10,32 @@ use std::{
 use serde::{Deserialize, Serialize};
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
-use crate::error::{Error, Result};
+use crate::error::{At, Error, Result};
 
 /// Switches that belong to one run: they open a control port, or a particular window.
 const NOT_REPEATED: [&str; 5] =
     ["--remote-", "--app", "--incognito", "--no-startup-window", "--restart"];
 
+/// MCP clients start their servers without these. A browser that lacks them finds no display, or
+/// no keyring and so none of the user's logins.
+const DESKTOP: [&str; 9] = [
+    "DBUS_SESSION_BUS_ADDRESS",
+    "DESKTOP_SESSION",
+    "DISPLAY",
+    "KDE_SESSION_VERSION",
+    "WAYLAND_DISPLAY",
+    "XAUTHORITY",
+    "XDG_CONFIG_HOME",
+    "XDG_CURRENT_DESKTOP",
+    "XDG_RUNTIME_DIR",
+];
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Restart {
     pub program: PathBuf,
     pub switches: Vec<String>,
+    folder: Option<PathBuf>,
+    desktop: BTreeMap<String, String>,
     /// With `started`, this identifies the process that ran the host.
     pid: u32,
     started: u64,
@@ -39,6 +57,11 @@ impl Restart {
         Some(Self {
             program: browser.exe()?.to_owned(),
             switches: switches(&arguments),
+            folder: browser.cwd().map(PathBuf::from),
+            desktop: DESKTOP
+                .iter()
+                .filter_map(|&name| Some((name.into(), env::var(name).ok()?)))
+                .collect(),
             pid: pid.as_u32(),
             started: browser.start_time(),
         })
@@ -53,7 +76,16 @@ impl Restart {
     /// The browser is the user's own, so it outlives this process and its Ctrl-C.
     pub(crate) fn start(&self) -> Result<()> {
         let mut command = Command::new(&self.program);
-        command.args(&self.switches);
+        command.args(&self.switches).env_remove(crate::KEY_VARIABLE);
+        command.envs(self.desktop.iter().filter(|(name, _)| env::var_os(name).is_none()));
+        let folder = self.folder.clone().filter(|folder| folder.is_dir()).unwrap_or(".".into());
+        let data =
+            self.switches.iter().filter_map(|s| s.strip_prefix("--user-data-dir=")).next_back();
+        // The browser would make a new, empty profile in place of one that has been deleted.
+        if let Some(data) = data.map(|data| folder.join(data)) {
+            data.metadata().at(&data)?;
+        }
+        command.current_dir(folder);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -65,7 +97,11 @@ impl Restart {
 
 fn process(system: &mut System, pid: Pid) -> Option<&Process> {
     let always = sysinfo::UpdateKind::Always;
-    let wanted = ProcessRefreshKind::nothing().without_tasks().with_exe(always).with_cmd(always);
+    let wanted = ProcessRefreshKind::nothing()
+        .without_tasks()
+        .with_exe(always)
+        .with_cmd(always)
+        .with_cwd(always);
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, wanted);
     system.process(pid)
 }

@@ -2,14 +2,14 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use super::terminal;
 use crate::{
     client::{Caller, Destination},
     deadlines,
     home::Home,
-    launch::{Launch, Launched, Listing},
+    launch::{Launch, Listing},
 };
 
 /// What shells report for a command that Ctrl-C ended.
@@ -51,10 +51,11 @@ impl Connection {
                 return work(caller(self.running(home)?)).await;
             }
             self.check_yes(self.options.is_throwaway())?;
-            let launched = self.options.start(home).await?;
+            let prepared = self.options.prepare(home)?;
+            let (destination, demands) = Destination::on_demand(prepared.private.clone());
             tokio::select! {
-                outcome = work(caller(launched.destination.clone())) => outcome,
-                () = closed(&launched) => bail!("The private browser has closed."),
+                outcome = work(caller(destination)) => outcome,
+                never = prepared.on_demand(demands) => match never {},
             }
         })
         .await
@@ -85,22 +86,17 @@ impl Connection {
 pub async fn keep(home: &Home, name: &str, launch: &Launch) -> Result<ExitCode> {
     interruptible(async {
         let listing = Listing::reserve(home, name)?;
-        let launched = launch.start(home).await?;
-        listing.publish(&launched)?;
-        launched.destination.connect().await?;
+        let prepared = launch.prepare(home)?;
+        let browser = prepared.start().await?;
+        listing.publish(&prepared.private)?;
+        Destination::launched(prepared.private.clone()).connect().await?;
         terminal::print(&format!(
             "Ready. Reach it with --profile {name}, and end it with Ctrl-C."
         ))?;
-        launched.browser.closed().await;
+        browser.closed().await;
         Ok(ExitCode::SUCCESS)
     })
     .await
-}
-
-/// The pause lets a call that was under way report its own outcome first.
-async fn closed(launched: &Launched) {
-    launched.browser.closed().await;
-    tokio::time::sleep(deadlines::PING).await;
 }
 
 /// Drops `work` on a signal, which cancels its calls and closes its browser.

@@ -10,7 +10,7 @@ use crate::{
     client::{Destination, Link},
     deadlines,
     home::Home,
-    install,
+    host, install,
     profile::Profile,
     wording::one_line,
 };
@@ -26,9 +26,11 @@ pub async fn run(home: &Home, name: Option<&str>) -> Result<ExitCode> {
         timeout(deadlines::PING, destination.connect()).await.ok();
     }
     let connected = list(home).await?;
+    let failure = host::last_failure(home)?;
     let verdict = match home.choose(name) {
         Ok(profile) if connected.contains(&profile.id) && registered => None,
         _ if !registered => Some("no browser can start the host. Run `outrigger install`.".into()),
+        _ if let Some(failure) = failure => Some(format!("the host fails: {failure}")),
         Ok(profile) => Some(format!("the profile \"{}\" is not connected.", profile.name)),
         Err(crate::Error::NoProfile) => Some(
             "the extension has never started the host. Open the Outrigger panel in your \

@@ -153,7 +153,7 @@ impl Run {
 
     fn request(&self) -> Result<Request> {
         ensure!(!self.task.trim().is_empty(), "The task is empty.");
-        let key = std::env::var("OUTRIGGER_API_KEY").ok();
+        let key = std::env::var(crate::KEY_VARIABLE).ok();
         Ok(Request::Run(bridge::Task {
             text: self.task.clone(),
             url: self.url.clone(),

@@ -10,6 +10,7 @@ use std::sync::{
 };
 
 pub(crate) use caller::Caller;
+pub(crate) use destination::Demands;
 pub use destination::Destination;
 pub(crate) use link::Link;
 use protocol::{
@@ -89,7 +90,11 @@ impl Shared {
         let link = self.live_link().await?;
         self.be_welcomed(&link, events).await?;
         let link = used.get_or_init(|| link);
-        if link.request(id, frame, events.clone()) { Ok(()) } else { Err(self.lost()) }
+        if link.request(id, frame, events.clone()) {
+            Ok(())
+        } else {
+            Err(self.destination.unreachable())
+        }
     }
 
     /// The ping means that a call made just after the worker died waits for the next worker,
@@ -97,7 +102,9 @@ impl Shared {
     async fn live_link(&self) -> Result<Arc<Link>> {
         let mut current = self.link.lock().await;
         if let Some(link) = current.as_ref() {
-            let pong = timeout(deadlines::CONNECT, link.ping()).await.map_err(|_| self.lost())?;
+            let pong = timeout(deadlines::CONNECT, link.ping())
+                .await
+                .map_err(|_| self.destination.unreachable())?;
             if pong.is_some() {
                 return Ok(link.clone());
             }
@@ -124,12 +131,8 @@ impl Shared {
             (Some(reason), _) => Err(Error::Rejected(reason)),
             _ if now.welcome => Ok(()),
             (_, Some(code)) if waited.is_err() => Err(Error::Unpaired(code)),
-            _ => Err(self.lost()),
+            _ => Err(self.destination.unreachable()),
         }
-    }
-
-    fn lost(&self) -> Error {
-        self.destination.find().map_or_else(|error| error, |found| Error::NotConnected(found.name))
     }
 }
 

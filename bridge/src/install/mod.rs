@@ -129,6 +129,10 @@ pub(crate) fn registrations(home: &Home) -> Result<Vec<Registration>> {
     Ok(sites(home)?.iter().filter_map(registration).collect())
 }
 
+pub(crate) fn is_installed(home: &Home) -> Result<bool> {
+    Ok(!registrations(home)?.is_empty())
+}
+
 /// Returns the registrations that it removed.
 pub(crate) fn uninstall(home: &Home) -> Result<Vec<Registration>> {
     let mut removed = Vec::new();

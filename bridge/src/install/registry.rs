@@ -21,10 +21,11 @@ pub fn get(vendor: &str) -> Option<PathBuf> {
 #[cfg(windows)]
 pub fn set(vendor: &str, manifest: Option<&Path>) -> io::Result<()> {
     let user = windows_registry::CURRENT_USER;
-    Ok(match manifest {
+    match manifest {
         Some(manifest) => user.create(key(vendor))?.set_string("", manifest.to_string_lossy())?,
         None => user.remove_tree(key(vendor))?,
-    })
+    }
+    Ok(())
 }
 
 #[cfg(not(windows))]

@@ -121,7 +121,7 @@ impl User {
     /// Starts `outrigger mcp` for a client that calls itself `name`, and pairs it in `browser`.
     pub async fn paired_mcp(&self, browser: &Browser, name: &str, options: &[&str]) -> Mcp {
         let mut mcp = Mcp::start(self.outrigger(&["mcp"]).args(options), name).await;
-        tokio::join!(mcp.done("list_tabs", json!({})), Self::pair(browser, true));
+        tokio::join!(mcp.done("get_agent_state", json!({})), Self::pair(browser, true));
         mcp
     }
 

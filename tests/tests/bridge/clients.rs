@@ -22,7 +22,7 @@ async fn a_client_is_paired_once_and_known_by_its_secret() {
     let label = ["--client", "Editor"];
     assert!(user.paired_mcp(&browser, "Editor", &label).await.close().await.success());
     let mut again = start(&label).await;
-    again.done("list_tabs", json!({})).await;
+    again.done("get_agent_state", json!({})).await;
     let paired = User::client(&browser, |client| client.connected).await;
 
     let open = json!({"url": form(&site)});

@@ -104,3 +104,17 @@ async fn doctor_names_a_program_that_has_been_moved() {
     fs::remove_file(&copy).unwrap();
     user.run(&["doctor"]).await.fails_with(&format!("{} cannot be run", copy.display()));
 }
+
+#[tokio::test]
+async fn doctor_names_what_makes_the_host_fail() {
+    let user = User::default();
+    let state = user.path("too-long-for-a-socket".repeat(6));
+    let _browser = Browser::start_with(|options| {
+        options.env.push((HOME_VARIABLE.into(), state.clone().into()));
+        outrigger::install::register(options.profile.path(), &paths::program()).unwrap();
+    })
+    .await;
+    user.run(&["install"]).await.ok();
+    let report = Finished::of(user.outrigger(&["doctor"]).env(HOME_VARIABLE, &state)).await;
+    report.fails_with("the host fails: Could not listen on");
+}

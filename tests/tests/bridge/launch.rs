@@ -32,17 +32,29 @@ async fn a_private_browser_opens_no_port_and_ends_when_the_input_closes() {
 async fn a_signal_leaves_nothing_behind_whether_the_browser_is_ready_or_not() {
     let user = User::default();
     let mut ready = Mcp::start(&mut user.outrigger(&launching(&["mcp"])), "Editor").await;
-    ready.done("list_tabs", json!({})).await;
+    ready.done("get_agent_state", json!({})).await;
     processes::signal(ready.pid(), "INT");
     assert_eq!(ready.ended().await.code(), Some(130));
     assert_nothing_is_left(&user).await;
 
-    let mut starting = Mcp::spawn(&mut user.outrigger(&launching(&["mcp"])));
+    let mut starting = Mcp::start(&mut user.outrigger(&launching(&["mcp"])), "Editor").await;
+    assert_eq!(processes::of(&user), [starting.pid()], "no browser runs before the first call");
     starting.begin("list_tabs", json!({})).await;
     eventually("the browser", async || (processes::of(&user).len() > 1).then_some(())).await;
     processes::signal(starting.pid(), "TERM");
     starting.ended().await;
     assert_nothing_is_left(&user).await;
+}
+
+#[tokio::test]
+async fn a_private_browser_that_has_gone_is_started_again() {
+    let user = User::default();
+    let command = launching(&["mcp", "--user-data-dir", "kept"]);
+    let mut mcp = Mcp::start(&mut user.outrigger(&command), "Editor").await;
+    mcp.done("get_agent_state", json!({})).await;
+    processes::end_browser(&user, "work/kept", &[mcp.pid()]).await;
+    mcp.done("get_agent_state", json!({})).await;
+    mcp.close().await;
 }
 
 #[tokio::test]

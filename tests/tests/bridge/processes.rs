@@ -24,6 +24,14 @@ pub fn signal(pid: u32, name: &str) {
     Command::new("sh").args(["-c", &format!("kill -{name} {pid}")]).output().unwrap();
 }
 
+/// Ends the browser whose data is in `folder`, and waits until only `others` are left.
+pub async fn end_browser(user: &User, folder: &str, others: &[u32]) {
+    // The browser names its process in a link to HOST-PID.
+    let lock = fs::read_link(user.path(folder).join("SingletonLock")).unwrap();
+    signal(lock.to_str().unwrap().rsplit('-').next().unwrap().parse().unwrap(), "TERM");
+    eventually("the browser to end", async || (of(user) == others).then_some(())).await;
+}
+
 pub async fn assert_nothing_is_left(user: &User) {
     eventually("every process to end", async || of(user).is_empty().then_some(())).await;
     let left: Vec<PathBuf> =

@@ -1,7 +1,5 @@
 //! Several browsers, and which one a command reaches.
 
-use std::fs;
-
 use launcher::Profile;
 use outrigger_tests::{
     Browser, Site,
@@ -69,9 +67,6 @@ async fn a_closed_browser_is_started_with_the_same_profile() {
     let mut mcp = Mcp::start(&mut user.outrigger(&["mcp"]), "Editor").await;
     let result = mcp.call("navigate", json!({"url": form(&site)})).await;
     mcp.close().await;
-    // The browser names its process in a link that is called HOST-PID.
-    let lock = fs::read_link(user.path("My browser/SingletonLock")).unwrap();
-    processes::signal(lock.to_str().unwrap().rsplit('-').next().unwrap().parse().unwrap(), "TERM");
-    eventually("the browser to end", async || processes::of(&user).is_empty().then_some(())).await;
+    processes::end_browser(&user, "My browser", &[]).await;
     assert!(result.to_string().contains("Save"), "{result}");
 }

@@ -151,6 +151,7 @@ async fn bad_input_is_named_without_a_browser() {
         (&["call", "--json", "navigate", "{"], "\"status\":\"failed\""),
         (&["replay", "missing.yaml"], "Could not open missing.yaml"),
         (&["replay", "-", "--set", "who"], "is not NAME=VALUE"),
+        (&["call", "list_tabs"], "Run `outrigger install`"),
         (&["run", " "], "The task is empty"),
         (&["run", "Go", "--model", "gpt"], "is not PROVIDER/ID"),
     ] {
