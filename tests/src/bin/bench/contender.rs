@@ -1,0 +1,174 @@
+//! An MCP server under test, with a browser of its own that is already running.
+
+use std::{env::consts, fs, path::PathBuf, process::Stdio};
+
+use anyhow::{Context, Result, ensure};
+use launcher::{Options, Profile};
+use outrigger_tests::{
+    Browser,
+    client::{Mcp, User, text_of},
+    eventually, paths,
+};
+use serde_json::{Value, json};
+use tokio::process::Command;
+
+const NAME: &str = "Benchmark";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Outrigger,
+    Playwright,
+    DevTools,
+    AgentBrowser,
+}
+
+impl Kind {
+    pub const ALL: [Self; 4] =
+        [Self::Outrigger, Self::Playwright, Self::DevTools, Self::AgentBrowser];
+
+    pub fn label(self) -> Result<String> {
+        let package = match self {
+            Self::Outrigger => return Ok("Outrigger".into()),
+            Self::Playwright => "@playwright/mcp",
+            Self::DevTools => "chrome-devtools-mcp",
+            Self::AgentBrowser => "agent-browser",
+        };
+        let manifest: Value = fs::read_to_string(module(package).join("package.json"))?.parse()?;
+        Ok(format!("{package} {}", manifest["version"].as_str().unwrap_or_default()))
+    }
+}
+
+fn module(path: &str) -> PathBuf {
+    paths::root().join("tests/bench/node_modules").join(path)
+}
+
+/// The native program, as a global install links it, without Node's start-up before it.
+fn agent_browser() -> PathBuf {
+    let system = consts::OS.replace("macos", "darwin");
+    let processor = consts::ARCH.replace("x86_64", "x64").replace("aarch64", "arm64");
+    module(&format!("agent-browser/bin/agent-browser-{system}-{processor}"))
+}
+
+pub async fn install_peers() -> Result<()> {
+    let mut npm = Command::new("npm");
+    npm.args(["ci", "--no-audit", "--no-fund", "--ignore-scripts", "--include=dev", "--silent"]);
+    ensure!(
+        npm.current_dir(paths::root().join("tests/bench")).status().await?.success(),
+        "npm ci failed"
+    );
+    // Its install script would do this.
+    #[cfg(unix)]
+    fs::set_permissions(agent_browser(), std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    Ok(())
+}
+
+enum Engine {
+    Ours(Box<Browser>),
+    /// The peers attach to a plain browser's debugging port, on loopback.
+    Plain {
+        browser: launcher::Browser,
+        port: String,
+    },
+}
+
+impl Engine {
+    async fn plain() -> Result<Self> {
+        let mut options = Options::new("", Profile::throwaway()?);
+        (options.extension, options.headless, options.loopback_only) = (None, true, true);
+        let screen = ["--window-size=1280,720", "--screen-info={1280x720}", "--disable-gpu"];
+        options.args =
+            screen.into_iter().chain(["--remote-debugging-port=0"]).map(Into::into).collect();
+        let browser = launcher::Browser::launch(&options).await?;
+        let file = options.profile.path().join("DevToolsActivePort");
+        let read = async || Some(fs::read_to_string(&file).ok()?.split_once('\n')?.0.to_owned());
+        Ok(Self::Plain { browser, port: eventually("the debugging port", read).await })
+    }
+
+    /// Each peer runs with its telemetry and update checks off.
+    fn server(&self, kind: Kind, user: &User) -> Command {
+        let Self::Plain { port, .. } = self else { return user.outrigger(&["mcp"]) };
+        let address = format!("http://127.0.0.1:{port}");
+        let (program, arguments) = match kind {
+            Kind::Playwright => (module(".bin/playwright-mcp"), vec!["--cdp-endpoint", &address]),
+            Kind::DevTools => (
+                module(".bin/chrome-devtools-mcp"),
+                vec!["--browserUrl", &address, "--no-usage-statistics", "--no-performance-crux"],
+            ),
+            _ => (agent_browser(), vec!["mcp"]),
+        };
+        let mut command = user.program(program);
+        command.args(arguments).stderr(Stdio::null());
+        command.env("CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS", "1");
+        command.env("AGENT_BROWSER_CDP", port).env("AGENT_BROWSER_SOCKET_DIR", user.path("tmp"));
+        command.env("AGENT_BROWSER_IDLE_TIMEOUT_MS", "300000");
+        command
+    }
+}
+
+pub struct Contender {
+    pub kind: Kind,
+    /// The text of each result since it was last cleared.
+    pub results: Vec<String>,
+    verbose: bool,
+    mcp: Mcp,
+    engine: Engine,
+    user: User,
+}
+
+impl Contender {
+    /// Outrigger is installed and paired, so its gate and log work as they do for users.
+    pub async fn start(kind: Kind, verbose: bool) -> Result<Self> {
+        let user = User::default();
+        let (engine, mcp) = if kind == Kind::Outrigger {
+            let browser = user.browser().await;
+            let mcp = user.paired_mcp(&browser, NAME, &[]).await;
+            (Engine::Ours(Box::new(browser)), mcp)
+        } else {
+            let engine = Engine::plain().await?;
+            let mut server = engine.server(kind, &user);
+            if kind == Kind::AgentBrowser {
+                // Its batch tool, which is its fastest way, is not among its default tools.
+                server.args(["--tools", "all"]);
+            }
+            (engine, Mcp::start(&mut server, NAME).await)
+        };
+        Ok(Self { kind, results: Vec::new(), verbose, mcp, engine, user })
+    }
+
+    /// Starts one more server on the same browser, with its default tools.
+    pub async fn another_server(&self, options: &[&str]) -> Mcp {
+        Mcp::start(self.engine.server(self.kind, &self.user).args(options), NAME).await
+    }
+
+    pub async fn call(&mut self, tool: &str, arguments: Value) -> Result<String> {
+        let result = self.mcp.call(tool, arguments).await;
+        let text = text_of(&result);
+        if self.verbose {
+            eprintln!("--- {:?} {tool}\n{}", self.kind, protocol::text::clip(&text, 1500));
+        }
+        ensure!(result["content"].is_array() && result["isError"] != true, "{tool}: {result}");
+        self.results.push(text.clone());
+        Ok(text)
+    }
+
+    /// Runs a script in the page at `url`, behind the server's back.
+    pub async fn in_page(&self, url: &str, script: &str) -> Result<()> {
+        let cdp = match &self.engine {
+            Engine::Ours(browser) => browser.cdp(),
+            Engine::Plain { browser, .. } => browser.cdp(),
+        };
+        let target = cdp.targets().await?.into_iter().find(|target| target["url"] == url);
+        let target = target.with_context(|| format!("no tab shows {url}"))?;
+        let page = cdp.attach(target["targetId"].as_str().unwrap_or_default()).await?;
+        page.evaluate(script).await?;
+        Ok(page.detach().await?)
+    }
+
+    pub async fn end(mut self) {
+        if self.kind == Kind::AgentBrowser {
+            // This ends its daemon.
+            self.mcp.call("agent_browser_close", json!({})).await;
+        }
+        self.mcp.close().await;
+    }
+}

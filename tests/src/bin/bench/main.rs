@@ -1,0 +1,64 @@
+//! Times Outrigger through MCP, alone or beside its peers, and prints a Markdown table.
+
+mod contender;
+mod moves;
+mod pages;
+mod table;
+mod works;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::{Parser, ValueEnum};
+use contender::{Contender, Kind};
+use outrigger_tests::Site;
+use table::Table;
+use works::Work;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask bench")]
+struct Arguments {
+    /// Also install and measure the peers pinned in tests/bench/package.json
+    #[arg(long)]
+    peers: bool,
+    /// Take snapshots of the HTML files in this folder, instead of generated pages
+    #[arg(long, value_name = "DIR")]
+    pages: Option<PathBuf>,
+    /// How many times each quick work is timed, after one run to warm up
+    #[arg(long, default_value_t = 9, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: u16,
+    /// Measure only these works
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Work>,
+    /// Print every tool result on stderr
+    #[arg(long)]
+    verbose: bool,
+}
+
+#[tokio::main]
+async fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    let site = Site::start();
+    let fixtures = pages::Fixtures::serve(&site, arguments.pages.as_deref())?;
+    let kinds = if arguments.peers { Kind::ALL.as_slice() } else { &[Kind::Outrigger] };
+    if arguments.peers {
+        contender::install_peers().await?;
+    }
+    let mut contenders = Vec::new();
+    for &kind in kinds {
+        contenders.push(Contender::start(kind, arguments.verbose).await?);
+    }
+
+    let mut table = Table::new(kinds.iter().map(|kind| kind.label()).collect::<Result<_>>()?);
+    let works = if arguments.only.is_empty() { Work::value_variants() } else { &arguments.only };
+    for work in works {
+        eprintln!("Measuring {work:?}");
+        work.measure(&mut contenders, &fixtures, arguments.rounds.into(), &mut table).await;
+    }
+    for contender in contenders {
+        contender.end().await;
+    }
+    println!("{table}");
+    ensure!(table.first_is_right(), "Outrigger gave a wrong result.");
+    Ok(())
+}
