@@ -46,6 +46,14 @@ pub enum Request {
         chat: ChatId,
         draft: String,
     },
+    SaveEnclosures {
+        chat: ChatId,
+        enclosures: Enclosures,
+    },
+    /// Replies [`Enclosures`].
+    Enclosures {
+        chat: ChatId,
+    },
     SetModel {
         chat: ChatId,
         model: Option<ModelName>,
@@ -156,6 +164,15 @@ pub struct UserMessage {
     /// Tabs mentioned with @.
     pub mentions: Vec<TabId>,
     pub attachments: Vec<File>,
+}
+
+/// What a draft holds beside its text. It is bulky, so it is no part of the chat's state.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Enclosures {
+    pub files: Vec<File>,
+    /// Each tab has its address too, since its number may be another's after a restart.
+    pub mentions: Vec<(TabId, String)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

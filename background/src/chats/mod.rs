@@ -8,7 +8,10 @@ mod task;
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
-use protocol::chat::{Activity, Body, Chat, ChatId, Entry, Outcome};
+use protocol::{
+    chat::{Activity, Body, Chat, ChatId, Entry, Outcome},
+    panel::Enclosures,
+};
 use serde::de::DeserializeOwned;
 
 use self::journal::{HEADERS, Keys};
@@ -138,6 +141,19 @@ pub async fn list(query: &str) -> Result<Vec<Chat>> {
     }
     found.sort_by_key(|chat| std::cmp::Reverse(chat.updated));
     Ok(found)
+}
+
+fn enclosures_key(chat: ChatId) -> String {
+    Keys(chat).parts() + "enclosures"
+}
+
+pub fn enclose(chat: ChatId, enclosures: &Enclosures) {
+    worker().db.put(enclosures_key(chat), enclosures);
+}
+
+/// The files and tabs of a chat's draft.
+pub async fn enclosures(chat: ChatId) -> Result<Enclosures> {
+    Ok(worker().db.get(&enclosures_key(chat)).await?.unwrap_or_default())
 }
 
 /// A screenshot or dataset of a tool row.

@@ -44,6 +44,8 @@ pub(super) async fn handle(view: &View, request: Request) -> Result<Value> {
         Request::SaveDraft { chat, draft } => {
             chats.get(&chat).await?.conversation.change(|chat| chat.draft = draft)
         }
+        Request::SaveEnclosures { chat, enclosures } => chats::enclose(chat, &enclosures),
+        Request::Enclosures { chat } => return reply(chats::enclosures(chat).await?),
         Request::SetModel { chat, model } => {
             let chat = chats.get(&chat).await?;
             chat.conversation.change(|chat| chat.model = model);

@@ -32,6 +32,7 @@ pub fn chips(session: Session) -> impl IntoView {
     let chip = move |(place, file): (usize, &File)| {
         let remove = move || {
             files.write().remove(place);
+            session.draft.save_enclosures();
             focus("message");
         };
         view! {
@@ -69,6 +70,7 @@ fn attach(session: Session, files: &FileList) {
                 session.app.report(problem);
             }
         }
+        session.draft.save_enclosures();
         *session.draft.reading.write() -= 1;
     });
     focus("message");

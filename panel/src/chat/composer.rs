@@ -108,6 +108,7 @@ async fn send_draft(session: Session) {
         draft.set(now.strip_prefix(&text).unwrap_or(&now).into());
         draft.files.write().retain(|file| !files.contains(file));
         draft.mentions.write().clear();
+        draft.save_enclosures();
         timeline::scroll_to_latest();
     }
 }

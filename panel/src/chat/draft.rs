@@ -5,7 +5,11 @@
 
 use chrome::tabs::Tab;
 use leptos::{prelude::*, task::spawn_local};
-use protocol::{chat::ChatId, file::File, panel::Request};
+use protocol::{
+    chat::ChatId,
+    file::File,
+    panel::{Enclosures, Request},
+};
 use serde::de::IgnoredAny;
 
 use crate::worker;
@@ -45,11 +49,45 @@ impl Draft {
         self.set(if before.is_empty() { text.into() } else { format!("{before}\n{text}") });
     }
 
+    /// Stores the files and mentions, after a change to them.
+    pub fn save_enclosures(self) {
+        let Some(chat) = self.chat.get_untracked() else { return };
+        let mentions = self.mentions.get_untracked().into_iter().map(|tab| (tab.id, tab.url));
+        let enclosures =
+            Enclosures { files: self.files.get_untracked(), mentions: mentions.collect() };
+        // If the worker has died, they are stored again on reconnecting.
+        drop(worker::request::<IgnoredAny>(Request::SaveEnclosures { chat, enclosures }));
+    }
+
+    fn load_enclosures(self, chat: ChatId) {
+        *self.reading.write() += 1;
+        spawn_local(async move {
+            let stored = worker::request(Request::Enclosures { chat: chat.clone() }).await;
+            let Enclosures { files, mentions } = stored.unwrap_or_default();
+            let mut tabs = Vec::new();
+            for (id, url) in mentions {
+                tabs.extend(chrome::tabs::get(id).await.ok().filter(|tab| tab.url == url));
+            }
+            if self.chat.get_untracked() == Some(chat) {
+                self.files.write().extend(files);
+                self.mentions.write().extend(tabs);
+            }
+            *self.reading.write() -= 1;
+        });
+    }
+
     /// Takes up the draft of a chat that has just been opened, or opened again.
     pub fn opened(self, previous: Option<ChatId>, stored: String) {
         let Some(chat) = self.chat.get_untracked() else { return };
         let typed = self.text.get_untracked();
         let kept = unsaved(&chat).unwrap_or_else(|| stored.clone());
+        if previous.as_ref() != Some(&chat) {
+            self.load_enclosures(chat.clone());
+        } else if !self.files.read_untracked().is_empty()
+            || !self.mentions.read_untracked().is_empty()
+        {
+            self.save_enclosures();
+        }
         let text = match previous {
             None => kept + &typed,
             Some(previous) if previous == chat => typed,

@@ -154,14 +154,15 @@ impl History {
             event.prevent_default();
         };
         let field = autofocus::<html::Input>();
+        field.on_load(|field| field.select());
         view! {
             <input
                 type="text"
                 aria-label="Chat name"
                 node_ref=field
-                bind:value=name
+                value=name.get_untracked()
+                on:input=move |event| name.set(event_target_value(&event))
                 on:keydown=key_down
-                on:focus=move |_| _ = field.get().map(|field| field.select())
             />
             {button("button small", "Save", save)}
         }

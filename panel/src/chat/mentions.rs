@@ -88,6 +88,7 @@ impl Mentions {
             tabs.retain(|other| other.id != tab.id);
             tabs.push(tab);
         });
+        draft.save_enclosures();
         self.close();
     }
 
@@ -124,6 +125,7 @@ impl Mentions {
         let chip = move |tab: Tab| {
             let remove = move || {
                 tabs.write().retain(|other| other.id != tab.id);
+                self.session.draft.save_enclosures();
                 focus("message");
             };
             view! {

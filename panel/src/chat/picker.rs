@@ -1,6 +1,6 @@
 //! Choosing the model of this chat.
 
-use leptos::{html, prelude::*};
+use leptos::prelude::*;
 use protocol::{
     panel::Request,
     provider::{ModelName, Provider},
@@ -11,7 +11,7 @@ use super::session::Session;
 use crate::{
     app::open_options,
     options::providers::{self, Catalogue},
-    widgets::{Icon, autofocus, close_popover, focus, popover, pressed_key},
+    widgets::{Icon, close_popover, focus, popover, pressed_key},
 };
 
 /// Some providers list hundreds of models; the search box reaches the rest.
@@ -65,14 +65,13 @@ fn menu(session: Session) -> impl IntoView {
         let ready = providers::is_set_up(&settings, provider);
         group(session, provider, ready, Catalogue::load(&settings, provider), query)
     });
-    let search = autofocus::<html::Input>();
     view! {
         <div on:keydown=move_focus>
             <input
                 type="search"
                 aria-label="Search models"
                 placeholder="Search models"
-                node_ref=search
+                autofocus
                 bind:value=query
             />
             {default}

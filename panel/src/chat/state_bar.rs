@@ -35,8 +35,7 @@ fn mode(session: Session) -> impl IntoView {
     };
     let face = view! {
         <span class="dot" class:on=session.running></span>
-        <span class="mode">{move || current.get().name()}</span>
-        <span class="unseen">" mode"</span>
+        <span><span class="mode">{move || current.get().name()}</span>" mode"</span>
     };
     popover("modes", "Modes", face, move || {
         view! {
@@ -49,7 +48,7 @@ fn mode(session: Session) -> impl IntoView {
 fn plan(session: Session) -> impl IntoView {
     let plan = session.select(|state| state.chat.plan.clone());
     let face = move || match plan.get() {
-        steps if steps.is_empty() => "No plan".into(),
+        steps if steps.is_empty() => "No steps".into(),
         steps => format!("Steps {}/{}", steps.iter().filter(|step| step.done).count(), steps.len()),
     };
     let item = |step: PlanStep| {

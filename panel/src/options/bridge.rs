@@ -19,7 +19,7 @@ pub fn section(app: App, _place: Memo<String>) -> AnyView {
         )}
         {group(
             "Profile name",
-            "Programs choose this browser profile with --profile and this name.",
+            "With several browsers or profiles open, programs choose one by its name.",
             profile(app),
         )}
         {group(

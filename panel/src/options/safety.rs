@@ -109,7 +109,7 @@ fn hosts(app: App, id: &'static str, label: &'static str, list: HostList) -> imp
                 id=id
                 type="text"
                 aria-label=label
-                placeholder="example.com or *.example.com"
+                placeholder="*.example.com"
                 spellcheck="false"
                 bind:value=typed
             />

@@ -1,7 +1,7 @@
 //! The bars, the popovers, the picker and what can be added to a message.
 
 use axum::Json;
-use outrigger_tests::Reply;
+use outrigger_tests::{Reply, panel::Panel};
 use protocol::{
     chat::Outcome,
     panel::{Opened, Request},
@@ -124,6 +124,9 @@ async fn files_mentions_and_read_only_go_with_the_message() {
     panel.click("#message").await;
     panel.type_text("Compare with @pri\n").await;
     assert!(panel.text(".chip.mention").await.contains("Price list"));
+    panel.close().await;
+    let panel = Panel::open(browser).await;
+    panel.wait_for_element(".chip.mention").await;
     panel.press("Enter").await;
     assert_eq!(panel.wait_for_ending().await, Outcome::Done);
 

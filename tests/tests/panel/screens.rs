@@ -48,7 +48,8 @@ async fn the_first_run_and_options_are_accessible() {
     panel.close().await;
     let options = browser.open_options().await;
     options.click("text=Connect").await;
-    for section in ["Models", "Safety", "Bridge"] {
+    let sections = "[...document.querySelectorAll('nav a')].map(link => link.innerText)";
+    for section in options.eval::<Vec<String>>(sections).await {
         options.click(&format!("text={section}")).await;
         options.wait_for(&format!("document.querySelector('h1').innerText == '{section}'")).await;
         review(&options, &format!("options-{section}")).await;
