@@ -14,9 +14,11 @@ use crate::stage::Stage;
 #[tokio::test]
 async fn the_popovers_open_by_keyboard_and_show_the_run() {
     let plan = json!({"steps": ["Read", "Compare", "Write", "Check"], "finished": 2});
-    let replies = [Reply::call("set_plan", plan), Reply::text("Planned.")];
-    let Stage { panel, .. } = &Stage::start(replies).await;
-    panel.ask("Make a plan").await;
+    let replies = [Reply::call("set_plan", plan), Reply::hang()];
+    let Stage { panel, model, .. } = &Stage::start(replies).await;
+    panel.send("Make a plan").await;
+    model.wait_for_turn(2).await;
+    panel.wait_for_element(".tool[data-status=Done]").await;
     let read = async |id: &str| {
         panel.run(&format!("document.getElementById('{id}-button').focus()")).await;
         panel.press("Enter").await;

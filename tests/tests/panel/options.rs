@@ -76,6 +76,7 @@ async fn sensitive_and_exempt_hosts_lock_and_unlock_the_page_at_once() {
     panel.click("text=Adopt").await;
     let options = browser.open_options().await;
     options.click("text=Safety").await;
+    options.wait_for_text("Nothing yet").await;
     options.fill("#sensitive", "not!a!host").await;
     options.press("Enter").await;
     options.wait_for_text("is not a host").await;
