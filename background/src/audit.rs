@@ -47,7 +47,12 @@ pub fn write(record: Record) -> Open {
 
 /// Newest first.
 pub async fn latest(limit: u32) -> Result<Vec<Record>> {
-    worker().db.list(PREFIX, Some(limit)).await
+    worker().db.sound(PREFIX, Some(limit)).await
+}
+
+pub async fn clear() -> Result<()> {
+    worker().db.delete_under(PREFIX, "");
+    worker().db.flush().await
 }
 
 pub async fn prune() -> Result<()> {

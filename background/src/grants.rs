@@ -11,10 +11,6 @@ const PREFIX: &str = "grant/";
 #[derive(Default)]
 pub struct Grants(RefCell<Vec<Grant>>);
 
-fn key(grant: &Grant) -> String {
-    format!("{PREFIX}{}/{:?}", grant.origin, grant.effect)
-}
-
 impl Grants {
     pub async fn load(&self) -> Result<()> {
         self.0.replace(KEPT.list(PREFIX).await?);
@@ -30,12 +26,12 @@ impl Grants {
     }
 
     pub async fn add(&self, grant: Grant) -> Result<()> {
-        KEPT.set(&key(&grant), &grant).await?;
+        KEPT.set(&grant.key(), &grant).await?;
         self.load().await
     }
 
     pub async fn revoke(&self, grant: &Grant) -> Result<()> {
-        KEPT.remove(&key(grant)).await?;
+        KEPT.remove(&grant.key()).await?;
         self.load().await
     }
 }

@@ -4,9 +4,11 @@
 mod approvals;
 mod attention;
 mod audit;
+mod backup;
 mod chats;
 mod clients;
 mod grants;
+mod logins;
 mod memory;
 mod panel;
 mod platform;
@@ -56,7 +58,12 @@ pub fn on_event(name: String, argument: JsValue) {
     spawn_local(async move {
         worker::ready().await;
         match name.as_str() {
-            "runtime.onConnect" => panel::accept(Port::from(argument)),
+            "runtime.onConnect" => match Port::from(argument) {
+                port if port.name() == protocol::login::AUTOFILL_PORT => {
+                    logins::autofill(port).await
+                }
+                port => panel::accept(port),
+            },
             "runtime.onInstalled" | "runtime.onStartup" => {
                 attention::open_panel_from_toolbar();
                 clients::host::seek();

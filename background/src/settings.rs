@@ -11,20 +11,21 @@ use protocol::{
 
 use crate::{Error, Result, clients, store::records::KEPT, worker::worker};
 
-const KEY: &str = "settings";
+pub const KEY: &str = "settings";
+const DAMAGED: &str = "The settings are damaged or from a newer Outrigger, so every site is closed. Update Outrigger, or import settings in Options → Your data.";
 
 #[derive(Default)]
 pub struct Preferences {
     settings: RefCell<Rc<Settings>>,
     rules: RefCell<Rules>,
-    /// Stored settings that cannot be read may hold rules, so no page is open until they can.
-    unreadable: RefCell<Option<Error>>,
+    /// How loading went. The stored settings may hold rules, so no page is open until it worked.
+    loaded: RefCell<Option<Result<()>>>,
 }
 
 impl Preferences {
     pub async fn load(&self) -> Result<()> {
         let stored = KEPT.get(KEY).await;
-        self.unreadable.replace(stored.as_ref().err().cloned());
+        self.loaded.replace(Some(stored.as_ref().map(drop).map_err(Clone::clone)));
         self.apply(stored?.unwrap_or_default());
         Ok(())
     }
@@ -39,7 +40,20 @@ impl Preferences {
     }
 
     fn readable(&self) -> Result<()> {
-        self.unreadable.borrow().clone().map_or(Ok(()), Err)
+        match self.loaded.borrow().clone() {
+            None => Err(Error::Invalid("The settings are not loaded yet. Try again.".into())),
+            Some(Err(Error::Unreadable(_))) => Err(Error::Invalid(DAMAGED.into())),
+            Some(loaded) => loaded,
+        }
+    }
+
+    /// Lets an import take the place of settings that cannot be read. They are kept as they were.
+    pub async fn set_aside_if_damaged(&self) -> Result<()> {
+        if matches!(*self.loaded.borrow(), Some(Err(Error::Unreadable(_)))) {
+            KEPT.set_aside(KEY).await?;
+            self.loaded.replace(Some(Ok(())));
+        }
+        Ok(())
     }
 
     pub async fn save(&self, settings: Settings) -> Result<()> {
@@ -57,6 +71,10 @@ impl Preferences {
 
     /// The settings, after taking a running Ollama's model if the user has set nothing up.
     pub async fn with_first_model(&self) -> Result<Rc<Settings>> {
+        if self.readable().is_err() {
+            // The storage may have recovered, and if not, the next line says why.
+            self.load().await.ok();
+        }
         self.readable()?;
         let untouched = || self.get().model.is_none() && self.get().accounts.is_empty();
         if untouched()
@@ -69,7 +87,10 @@ impl Preferences {
     }
 
     pub fn access(&self, address: &str) -> Access {
-        self.rules.borrow().access(address)
+        match self.readable() {
+            Ok(()) => self.rules.borrow().access(address),
+            Err(error) => Access::Internal { reason: error.to_string() },
+        }
     }
 
     pub fn admit(&self, address: &str) -> Result<(), Refusal> {

@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use engine::{Session, Supervisor};
 use futures::future::{self, Either};
 use protocol::{
-    Timestamp,
+    TabId, Timestamp,
     approval::{Card, Decision, Effect},
     audit::{Record, Ruling},
     file::File,
@@ -21,7 +21,7 @@ use protocol::{
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{audit, platform, worker::worker};
+use crate::{audit, logins, platform, worker::worker};
 
 /// Nothing that a page does should take a tool longer than this.
 const DEADLINE_MS: u64 = 30_000;
@@ -41,6 +41,13 @@ pub trait Principal {
     }
     /// Stores what the gate must still know after a crash.
     fn keep(&self, _trail: Trail) {}
+    /// Hears of each deed that passed the gate, before it is done. What it writes to the
+    /// database is stored before a commit runs.
+    async fn cleared(&self, _intent: &Intent, _clearance: Clearance) -> Result<(), Refusal> {
+        Ok(())
+    }
+    /// Hears how each deed other than a read went.
+    fn witness(&self, _intent: &Intent, _status: Status) {}
 }
 
 /// A session, used for one principal behind one gate.
@@ -51,11 +58,30 @@ pub struct Supervised<'a> {
     pub principal: &'a dyn Principal,
 }
 
+impl Supervised<'_> {
+    /// Puts a card for something that the executor does not do, unless a grant covers it.
+    pub async fn put(&self, card: &Card) -> Result<(), Refusal> {
+        let watch = Watch::new(*self);
+        watch.delivered.set(true);
+        let verdict = self.gate.put(card, &watch).await;
+        watch.journal(
+            card.origin.clone(),
+            card.action.clone(),
+            verdict.as_ref().ok().copied(),
+            Status::Done,
+        );
+        verdict.map(drop)
+    }
+}
+
 #[async_trait(?Send)]
 impl agent::Browser for Supervised<'_> {
     async fn call(&self, call: BrowserCall) -> (Output, u64) {
         let tool = call.declaration();
         let limit = if tool.has(Flag::Slow) { SLOW_DEADLINE_MS } else { DEADLINE_MS };
+        if matches!(call, BrowserCall::ListTabs(_)) {
+            self.gate.note_source("your tabs' titles");
+        }
         let watch = Watch::new(*self);
         let output =
             match future::select(pin!(self.session.call(call, &watch)), pin!(watch.expiry(limit)))
@@ -104,7 +130,9 @@ struct Watch<'a> {
     denied: Cell<bool>,
     acted: Cell<bool>,
     delivered: Cell<bool>,
-    unreported: RefCell<Option<audit::Open>>,
+    unreported: RefCell<Option<(audit::Open, Intent)>>,
+    /// The tab of the deed that was last cleared.
+    tab: Cell<Option<TabId>>,
 }
 
 impl<'a> Watch<'a> {
@@ -118,6 +146,7 @@ impl<'a> Watch<'a> {
             acted: Cell::new(false),
             delivered: Cell::new(false),
             unreported: RefCell::new(None),
+            tab: Cell::new(None),
         }
     }
 
@@ -145,27 +174,22 @@ impl<'a> Watch<'a> {
         result
     }
 
-    fn journal(&self, intent: &Intent, verdict: &Result<Clearance, Refusal>) -> audit::Open {
-        let (ruling, outcome) = match verdict {
-            Err(_) if self.denied.take() => (Ruling::Denied, Status::Refused),
-            Err(_) => (Ruling::Refused, Status::Refused),
-            Ok(clearance) => (
-                if clearance.asked { Ruling::Approved } else { Ruling::Ran },
-                if intent.deed == Deed::Read { Status::Done } else { Status::Unknown },
-            ),
+    /// `asked` is `None` if the step did not pass.
+    fn journal(
+        &self,
+        origin: String,
+        action: String,
+        asked: Option<bool>,
+        outcome: Status,
+    ) -> audit::Open {
+        let (ruling, outcome) = match asked {
+            None if self.denied.take() => (Ruling::Denied, Status::Refused),
+            None => (Ruling::Refused, Status::Refused),
+            Some(true) => (Ruling::Approved, outcome),
+            Some(false) => (Ruling::Ran, outcome),
         };
-        let origin =
-            origin_of(if let Deed::Navigate { to, .. } = &intent.deed { to } else { &intent.url });
         let (who_id, who) = self.of.principal.identity();
-        audit::write(Record {
-            at: platform::now(),
-            who,
-            who_id,
-            origin,
-            action: summary(intent),
-            ruling,
-            outcome,
-        })
+        audit::write(Record { at: platform::now(), who, who_id, origin, action, ruling, outcome })
     }
 }
 
@@ -184,25 +208,42 @@ impl Supervisor for Watch<'_> {
 
     async fn clear(&self, intent: &Intent) -> Result<Clearance, Refusal> {
         let verdict = self.off_the_clock(self.of.gate.clear(intent, self)).await;
-        let record = self.journal(intent, &verdict);
+        let reads = intent.deed == Deed::Read;
+        let address = if let Deed::Navigate { to, .. } = &intent.deed { to } else { &intent.url };
+        // Not even the name of a control or tab is kept of a closed page.
+        let is_open = reads
+            || matches!(intent.deed, Deed::Navigate { .. })
+            || worker().settings.admit(address).is_ok();
+        let record = self.journal(
+            origin_of(address),
+            if is_open { summary(intent) } else { "Act on the page".into() },
+            verdict.as_ref().ok().map(|clearance| clearance.asked),
+            if reads { Status::Done } else { Status::Unknown },
+        );
         let clearance = verdict?;
-        if intent.deed != Deed::Read {
-            self.unreported.replace(Some(record));
+        self.tab.set(intent.tab);
+        if !reads {
+            self.unreported.replace(Some((record, intent.clone())));
             self.acted.set(true);
         }
+        self.of.principal.cleared(intent, clearance).await?;
         // Every record is on its way before its step runs. A commit also waits for it to be
         // stored, since that is what keeps it from being repeated after a crash.
         if clearance.commits {
             self.of.principal.keep(self.of.gate.trail());
-            worker().db.flush().await.map_err(|error| Refusal(error.to_string()))?;
+            if let Err(error) = worker().db.flush().await {
+                self.report(Status::Refused);
+                return Err(Refusal(error.to_string()));
+            }
         }
         Ok(clearance)
     }
 
     fn report(&self, status: Status) {
         self.of.gate.report(status);
-        if let Some(record) = self.unreported.take() {
+        if let Some((record, intent)) = self.unreported.take() {
             record.close(status);
+            self.of.principal.witness(&intent, status);
         }
     }
 
@@ -216,8 +257,9 @@ impl Supervisor for Watch<'_> {
         Ok(file)
     }
 
-    async fn login(&self, origin: &str, _name: Option<&str>) -> Result<(String, String), Refusal> {
-        Err(Refusal(format!("No login is saved for {origin}. Ask the user to sign in.")))
+    async fn login(&self, origin: &str, name: Option<&str>) -> Result<(String, String), Refusal> {
+        let credentials = logins::for_step(self.tab.get(), origin, name).await?;
+        Ok((credentials.username, credentials.password))
     }
 }
 

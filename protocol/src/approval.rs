@@ -18,6 +18,20 @@ pub enum Effect {
     FullControl,
 }
 
+impl Effect {
+    pub fn label(self) -> &'static str {
+        match self {
+            Effect::Read => "Read this site",
+            Effect::Change => "Change the page",
+            Effect::Submit => "Submit a form",
+            Effect::Irreversible => "Cannot be undone",
+            Effect::Transfer => "Send data to another site",
+            Effect::SiteData => "Use cookies and storage",
+            Effect::FullControl => "Full control of the site",
+        }
+    }
+}
+
 /// What our code read from the page about a step that waits for approval.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Card {
@@ -54,4 +68,11 @@ pub struct Grant {
     pub origin: String,
     pub effect: Effect,
     pub at: Timestamp,
+}
+
+impl Grant {
+    /// The key under which it is stored.
+    pub fn key(&self) -> String {
+        format!("grant/{}/{:?}", self.origin, self.effect)
+    }
 }

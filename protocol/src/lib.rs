@@ -2,10 +2,13 @@
 
 pub mod approval;
 pub mod audit;
+#[cfg(feature = "tools")]
+pub mod backup;
 pub mod bridge;
 pub mod chat;
 pub mod file;
 pub mod intent;
+pub mod login;
 pub mod memory;
 pub mod mode;
 pub mod model;

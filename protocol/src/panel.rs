@@ -128,6 +128,16 @@ pub enum Request {
     RevokeGrant {
         grant: Grant,
     },
+    /// Replies `Vec<audit::Record>`, newest first.
+    AuditLog,
+    ClearAuditLog,
+    Logins {
+        request: crate::login::Request,
+    },
+    #[cfg(feature = "tools")]
+    Backup {
+        request: crate::backup::Request,
+    },
 
     Memory {
         request: crate::memory::Request,

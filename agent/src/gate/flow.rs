@@ -13,12 +13,15 @@ use protocol::{
 use url::{Host, Url};
 
 use super::{
-    Authority, Gate, Scope, card::card, classify::takes_payment, destination, keys, origin_of,
-    scope::addresses_in,
+    Authority, Gate, Scope, Trail, card::card, classify::takes_payment, destination, keys,
+    origin_of, scope::addresses_in,
 };
 
 /// The private content that a model has seen: origins, and names such as "your notes".
 pub(super) type Sources = BTreeSet<String>;
+
+/// Tabs, each with the origin that it showed.
+pub(super) type Tabs = BTreeSet<(TabId, String)>;
 
 #[derive(Default)]
 pub(super) struct Flow {
@@ -33,8 +36,10 @@ pub(super) struct Flow {
     typed: BTreeSet<String>,
     /// The model has edited a page, so a link on it may be of its own making.
     edited: bool,
-    /// The tabs that were open before the task, each with its origin.
-    open_tabs: BTreeSet<(TabId, String)>,
+    /// The tabs that were open before the task.
+    open_tabs: Tabs,
+    /// The tabs that the chat has read, which are no longer the user's alone.
+    pub read_tabs: Tabs,
     /// Whether the user was signed in when the task first met each origin. A visit's own
     /// session cookie comes later, and so does not count.
     signed_in: BTreeMap<String, bool>,
@@ -44,7 +49,7 @@ pub(super) struct Flow {
 }
 
 impl Flow {
-    pub fn new(said: &[String], tabs: &[String], sources: Sources) -> Self {
+    pub fn new(said: &[String], tabs: &[String], trail: &Trail) -> Self {
         let typed = said.iter().flat_map(|text| addresses_in(text));
         let named = typed.map(|url| origin_of(url.as_str())).collect();
         let own = tabs
@@ -52,7 +57,8 @@ impl Flow {
             .filter(|address| address.starts_with("http"))
             .map(|address| origin_of(address))
             .collect();
-        Self { sources, own, named, ..Self::default() }
+        let (sources, read_tabs) = (trail.sources.clone(), trail.read_tabs.clone());
+        Self { sources, read_tabs, own, named, ..Self::default() }
     }
 
     pub fn within(&self, scope: &Scope, origin: &str) -> bool {
@@ -73,6 +79,7 @@ impl Flow {
         let origin = origin_of(&intent.url);
         match &intent.deed {
             Deed::SiteData { .. } | Deed::FullControl { .. } => drop(self.sources.insert(origin)),
+            Deed::Read => self.read_tabs.extend(intent.tab.map(|tab| (tab, origin))),
             Deed::Adjust { .. } => self.edited = true,
             // What the site shows after a sign-in is private, though it was not before.
             Deed::Input { action, control, .. }
@@ -134,7 +141,8 @@ impl Gate {
     /// Notes the user's open tabs. One may show private content with no cookie to tell of it.
     pub fn note_open_tabs<'a>(&self, tabs: impl IntoIterator<Item = (TabId, &'a str)>) {
         let tabs = tabs.into_iter().map(|(tab, address)| (tab, origin_of(address)));
-        self.flow.borrow_mut().open_tabs.extend(tabs);
+        let mut flow = self.flow.borrow_mut();
+        flow.open_tabs = tabs.filter(|tab| !flow.read_tabs.contains(tab)).collect();
     }
 
     pub(super) async fn signed_in(&self, origin: &str, authority: &dyn Authority) -> bool {

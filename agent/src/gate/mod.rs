@@ -34,7 +34,7 @@ use self::{
     classify::Class,
     commits::{Commit, Commits},
     cover::Cover,
-    flow::{Flow, Sources},
+    flow::{Flow, Sources, Tabs},
     question::UNNAMED_SITE,
     sequel::Sequel,
 };
@@ -71,6 +71,7 @@ pub struct Gate {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trail {
     sources: Sources,
+    read_tabs: Tabs,
     doubtful: Vec<Commit>,
 }
 
@@ -84,7 +85,7 @@ impl Gate {
     pub fn literal_after(trail: Trail) -> Self {
         Self {
             scope: None,
-            flow: Flow::new(&[], &[], trail.sources).into(),
+            flow: Flow::new(&[], &[], &trail).into(),
             commits: Commits::after(trail.doubtful).into(),
             cover: RefCell::default(),
             sequel: RefCell::default(),
@@ -100,7 +101,7 @@ impl Gate {
         tabs: &[String],
         trail: Trail,
     ) -> Self {
-        let flow = Flow::new(said, tabs, trail.sources.clone()).into();
+        let flow = Flow::new(said, tabs, &trail).into();
         Self { scope: Some(scope.boxed_local().shared()), flow, ..Self::literal_after(trail) }
     }
 
@@ -114,7 +115,8 @@ impl Gate {
 
     pub fn trail(&self) -> Trail {
         let doubtful = self.commits.borrow().in_doubt();
-        Trail { sources: self.flow.borrow().sources.clone(), doubtful }
+        let flow = self.flow.borrow();
+        Trail { sources: flow.sources.clone(), read_tabs: flow.read_tabs.clone(), doubtful }
     }
 
     /// Ends a call. If its result is not `delivered`, the caller cannot know what it committed.
@@ -153,6 +155,7 @@ impl Gate {
         admit(intent, class, authority)?;
         let mut asked = self.scope.is_some() && self.clear_flow(intent, authority).await?;
         if intent.deed == Deed::Read {
+            self.flow.borrow_mut().note(intent);
             return Ok(Clearance { asked, commits: false });
         }
 
@@ -198,7 +201,7 @@ impl Gate {
     }
 
     /// Passes if the card is granted or allowed, and tells whether a person was asked.
-    async fn put(&self, card: &Card, authority: &dyn Authority) -> Result<bool, Refusal> {
+    pub async fn put(&self, card: &Card, authority: &dyn Authority) -> Result<bool, Refusal> {
         if is_granted(card, authority) {
             return Ok(false);
         }

@@ -115,7 +115,7 @@ pub fn show_next(chat: &ChatId) {
 
 /// Marks the runs that the last worker left unfinished.
 pub async fn recover() -> Result<()> {
-    let chats: Vec<Chat> = worker().db.list(HEADERS, None).await?;
+    let chats: Vec<Chat> = worker().db.sound(HEADERS, None).await?;
     for chat in chats.iter().filter(|chat| is_working(chat)) {
         worker().chats.get(&chat.id).await?;
     }
@@ -129,12 +129,12 @@ pub async fn list(query: &str) -> Result<Vec<Chat>> {
     let holds = |text: &str| text.to_lowercase().contains(&query);
     let mentions = |entry: &Entry| matches!(&entry.body, Body::User { text, .. } | Body::Assistant { text } if holds(text));
     let mut found = Vec::new();
-    for chat in db.list::<Chat>(HEADERS, None).await? {
+    for chat in db.sound::<Chat>(HEADERS, None).await? {
         if chat.title.is_empty() && chat.draft.is_empty() {
             continue;
         }
         if holds(&chat.title)
-            || db.list(&Keys(chat.id.clone()).entries(), None).await?.iter().any(mentions)
+            || db.sound(&Keys(chat.id.clone()).entries(), None).await?.iter().any(mentions)
         {
             found.push(chat);
         }

@@ -50,11 +50,12 @@ async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
     let choice =
         choice.ok_or_else(|| failed("No model is set up. Open Settings and choose one."))?;
     let trail_key = chat.keys().trail();
-    let (tab, model, trail, files) = futures::join!(
+    let (tab, model, trail, files, open_tabs) = futures::join!(
         bind(chat, &order, &principal),
         worker().providers.model(&choice),
         worker().db.get(&trail_key),
-        chat.file_names()
+        chat.file_names(),
+        tabs::query(Default::default())
     );
     let (tab, model, trail) = (tab?, model.map_err(failed)?, trail.map_err(failed)?);
     let profile = model.profile;
@@ -78,6 +79,8 @@ async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
         async move { Scope::derive(&model, profile.context_tokens, &said).await }
     };
     let gate = Gate::for_task(scope, &said, &pointed_at, trail.unwrap_or_default());
+    gate.note_open_tabs(open_tabs.iter().flatten().map(|tab| (tab.id, tab.url.as_str())));
+    let logins = crate::logins::note(tab.as_ref().map_or("", |tab| &tab.url)).await;
 
     let attached =
         (!files.is_empty()).then(|| format!("Attached files, for `upload`: {}", files.join(", ")));
@@ -85,6 +88,7 @@ async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
         text: order.text.clone(),
         notes: std::iter::once(format!("Today is {}.", platform::today()))
             .chain(attached)
+            .chain(logins)
             .collect(),
         data: mentioned
             .iter()

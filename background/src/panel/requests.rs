@@ -85,6 +85,12 @@ pub(super) async fn handle(view: &View, request: Request) -> Result<Value> {
         }
         Request::ListGrants => return reply(worker.grants.list()),
         Request::RevokeGrant { grant } => worker.grants.revoke(&grant).await?,
+        Request::AuditLog => {
+            return reply(crate::audit::latest(protocol::audit::MAX_RECORDS).await?);
+        }
+        Request::ClearAuditLog => crate::audit::clear().await?,
+        Request::Logins { request } => return reply(crate::logins::handle(request).await?),
+        Request::Backup { request } => return crate::backup::handle(request).await,
 
         Request::Memory { request } => return crate::memory::handle(request).await,
 

@@ -1,15 +1,22 @@
 //! An ordered map from text keys to JSON in IndexedDB.
 //!
 //! Writes are queued and go out together, in order, as one transaction, so a crash loses the
-//! latest changes whole and damages no earlier ones.
+//! latest changes whole and damages no earlier ones. Writes that fail go out again with the next.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 
-use futures::future::{FutureExt, LocalBoxFuture, Shared};
+use futures::{
+    future::{FutureExt, LocalBoxFuture, Shared},
+    lock::Mutex,
+};
 use idb::{
     Database, KeyRange, ObjectStore, Query, TransactionMode,
     builder::{DatabaseBuilder, ObjectStoreBuilder},
 };
+use protocol::backup::{BATCH_BYTES, Rows};
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::JsValue;
 
@@ -38,6 +45,10 @@ enum Write {
 pub struct Db {
     database: Shared<LocalBoxFuture<'static, Result<Rc<Database>>>>,
     queue: RefCell<Vec<Write>>,
+    /// A flush is on its way that will take what is queued.
+    due: Cell<bool>,
+    /// One transaction writes at a time, so that a retry never overwrites something newer.
+    writing: Mutex<()>,
 }
 
 impl From<idb::Error> for Error {
@@ -66,7 +77,12 @@ impl Db {
             .version(VERSION)
             .add_object_store(ObjectStoreBuilder::new(STORE));
         let database = async { Ok(Rc::new(builder.build().await?)) };
-        Self { database: database.boxed_local().shared(), queue: RefCell::default() }
+        Self {
+            database: database.boxed_local().shared(),
+            queue: RefCell::default(),
+            due: Cell::new(false),
+            writing: Mutex::new(()),
+        }
     }
 
     pub fn put(&self, key: String, value: &impl Serialize) {
@@ -88,26 +104,33 @@ impl Db {
     }
 
     fn enqueue(&self, write: Write) {
-        let mut queue = self.queue.borrow_mut();
-        if queue.is_empty() {
+        if !self.due.replace(true) {
             in_background(worker().db.flush());
         }
-        queue.push(write);
+        self.queue.borrow_mut().push(write);
     }
 
-    /// Sends what is queued, and resolves once that is stored.
+    /// Resolves once everything written so far is stored.
     pub async fn flush(&self) -> Result<()> {
-        let database = self.database.clone().await;
-        let writes = self.queue.take();
-        if writes.is_empty() {
-            return Ok(());
+        let _turn = self.writing.lock().await;
+        self.due.set(false);
+        let count = self.queue.borrow().len();
+        if count > 0 {
+            self.store(count).await?;
+            self.queue.borrow_mut().drain(..count);
         }
-        let transaction = database?.transaction(&[STORE], TransactionMode::ReadWrite)?;
+        Ok(())
+    }
+
+    /// Sends the first `count` writes of the queue.
+    async fn store(&self, count: usize) -> Result<()> {
+        let transaction =
+            self.database.clone().await?.transaction(&[STORE], TransactionMode::ReadWrite)?;
         let store = transaction.object_store(STORE)?;
-        for write in writes {
+        for write in &self.queue.borrow()[..count] {
             match write {
                 Write::Put { key, json } => drop(store.put(&json.into(), Some(&key.into()))?),
-                Write::Delete { first, last } => drop(store.delete(range(&first, &last)?)?),
+                Write::Delete { first, last } => drop(store.delete(range(first, last)?)?),
             }
         }
         match transaction.commit()?.await?.is_committed() {
@@ -118,7 +141,8 @@ impl Db {
 
     /// The store, as it is after every write so far.
     async fn reader(&self) -> Result<ObjectStore> {
-        self.flush().await?;
+        // A failed write is reported by itself, and must not shut the user out of what is stored.
+        self.flush().await.ok();
         Ok(self
             .database
             .clone()
@@ -142,9 +166,43 @@ impl Db {
         prefix: &str,
         limit: Option<u32>,
     ) -> Result<Vec<T>> {
-        let values =
-            self.reader().await?.get_all(Some(range(prefix, &end_of(prefix))?), limit)?.await?;
-        values.iter().map(|json| parse(prefix, json)).collect()
+        self.values(prefix, limit).await?.iter().map(|json| parse(prefix, json)).collect()
+    }
+
+    /// Like [`Db::list`], for values that stand alone: a damaged one is reported and left out.
+    pub async fn sound<T: DeserializeOwned>(
+        &self,
+        prefix: &str,
+        limit: Option<u32>,
+    ) -> Result<Vec<T>> {
+        let values = self.values(prefix, limit).await?;
+        Ok(values.iter().map(|json| parse(prefix, json)).filter_map(super::or_report).collect())
+    }
+
+    async fn values(&self, prefix: &str, limit: Option<u32>) -> Result<Vec<JsValue>> {
+        Ok(self.reader().await?.get_all(Some(range(prefix, &end_of(prefix))?), limit)?.await?)
+    }
+
+    /// As many of the rows after `key` as suit one message. A damaged value comes as its text.
+    pub async fn batch_after(&self, key: &str) -> Result<Rows> {
+        const MOST_ROWS: Option<u32> = Some(200);
+        let after = || Ok::<_, Error>(Some(KeyRange::lower_bound(&key.into(), Some(true))?.into()));
+        let store = self.reader().await?;
+        let (keys, values) = futures::try_join!(
+            store.get_all_keys(after()?, MOST_ROWS)?.into_future(),
+            store.get_all(after()?, MOST_ROWS)?.into_future()
+        )?;
+        let (mut rows, mut bytes) = (Rows::new(), 0);
+        for (key, json) in keys.iter().zip(&values) {
+            let json = json.as_string().unwrap_or_default();
+            bytes += json.len();
+            if bytes > BATCH_BYTES && !rows.is_empty() {
+                break;
+            }
+            let value = serde_json::from_str(&json).unwrap_or_else(|_| json.into());
+            rows.push((key.as_string().unwrap_or_default(), value));
+        }
+        Ok(rows)
     }
 
     pub async fn keys(&self, prefix: &str) -> Result<Vec<String>> {

@@ -5,3 +5,8 @@ mod db;
 pub mod records;
 
 pub use db::Db;
+
+/// Shows the user why a record could not be read.
+fn or_report<T>(record: crate::Result<T>) -> Option<T> {
+    record.inspect_err(|error| crate::worker::worker().views.report(error)).ok()
+}

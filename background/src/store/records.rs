@@ -1,10 +1,12 @@
 //! Records in `chrome.storage`, one to a key, each with its format version.
 
+use std::collections::BTreeMap;
+
 use chrome::storage::{Area, LOCAL, SESSION};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use crate::{Error, Result};
+use crate::{Error, Result, platform};
 
 const FORMAT: u64 = 1;
 
@@ -20,15 +22,19 @@ fn failed(error: chrome::Error) -> Error {
     Error::Storage(error.0)
 }
 
-fn open<T: DeserializeOwned>(key: String, mut record: Value) -> Result<T> {
+fn open<T: DeserializeOwned>(key: &str, mut record: Value) -> Result<T> {
     let value =
         (record["format"] == FORMAT).then(|| serde_json::from_value(record["value"].take()).ok());
-    value.flatten().ok_or(Error::Unreadable(key))
+    value.flatten().ok_or_else(|| Error::Unreadable(key.into()))
 }
 
 impl Records {
     pub async fn get<T: DeserializeOwned>(self, key: &str) -> Result<Option<T>> {
-        Ok(self.read(&[key.to_owned()]).await?.pop())
+        self.raw(key).await?.map(|record| open(key, record)).transpose()
+    }
+
+    async fn raw(self, key: &str) -> Result<Option<Value>> {
+        Ok(self.0.get(&[key.to_owned()]).await.map_err(failed)?.remove(key))
     }
 
     pub async fn keys(self, prefix: &str) -> Result<Vec<String>> {
@@ -39,17 +45,23 @@ impl Records {
 
     /// Every record whose key starts with `prefix`, in key order.
     pub async fn list<T: DeserializeOwned>(self, prefix: &str) -> Result<Vec<T>> {
-        self.read(&self.keys(prefix).await?).await
+        Ok(self.sound(prefix).await?.into_values().collect())
     }
 
-    async fn read<T: DeserializeOwned>(self, keys: &[String]) -> Result<Vec<T>> {
-        self.0
-            .get(keys)
-            .await
-            .map_err(failed)?
-            .into_iter()
-            .map(|(key, record)| open(key, record))
-            .collect()
+    /// The same, by key. A damaged record is reported and left alone, and hides no other.
+    pub async fn sound<T: DeserializeOwned>(self, prefix: &str) -> Result<BTreeMap<String, T>> {
+        let records = self.0.get(&self.keys(prefix).await?).await.map_err(failed)?;
+        let opened =
+            records.into_iter().map(|(key, record)| Ok((key.clone(), open(&key, record)?)));
+        Ok(opened.filter_map(super::or_report).collect())
+    }
+
+    /// Keeps a copy of a record that cannot be read, so that its key can be written to.
+    pub async fn set_aside(self, key: &str) -> Result<()> {
+        match self.raw(key).await? {
+            Some(record) => self.set(&format!("damaged/{key}/{}", platform::now()), &record).await,
+            None => Ok(()),
+        }
     }
 
     pub async fn set(self, key: &str, value: &impl Serialize) -> Result<()> {

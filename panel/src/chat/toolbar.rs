@@ -15,7 +15,7 @@ use crate::{
 pub fn toolbar(session: Session) -> impl IntoView {
     view! {
         <div class="toolbar line">
-            {picker(session)}<span class="grow"></span>{usage(session)}{badge(session)}
+            {picker(session)}<span class="grow"></span>{usage(session)}{crate::logins::save_button(session.app)}{badge(session)}
         </div>
     }
 }

@@ -1,7 +1,11 @@
 //! The options page. The URL's hash names a section, and after a slash a place within it.
 
 mod account;
+mod audit;
 mod bridge;
+mod confirm;
+mod data;
+mod logins;
 mod memory;
 mod models;
 pub mod providers;
@@ -24,6 +28,9 @@ const SECTIONS: &[Section] = &[
     Section { id: "memory", title: "Memory", icon: Icon::History, view: memory::section },
     Section { id: "search", title: "Search", icon: Icon::Globe, view: search::section },
     Section { id: "safety", title: "Safety", icon: Icon::Shield, view: safety::section },
+    Section { id: "logins", title: "Logins", icon: Icon::Key, view: logins::section },
+    Section { id: "activity", title: "Activity", icon: Icon::Eye, view: audit::section },
+    Section { id: "data", title: "Your data", icon: Icon::Download, view: data::section },
     Section { id: "bridge", title: "Bridge", icon: Icon::Plug, view: bridge::section },
 ];
 
@@ -36,7 +43,8 @@ pub fn page() -> impl IntoView {
     let part = move |n| hash.read().split('/').nth(n).unwrap_or_default().to_owned();
     let current = Memo::new(move |_| SECTIONS.iter().position(|s| s.id == part(0)).unwrap_or(0));
     let place = Memo::new(move |_| part(1));
-    let loaded = Memo::new(move |_| app.settings.read().is_some());
+    // An import is the way out of settings that cannot be read.
+    let loaded = Memo::new(move |_| app.settings.read().is_some() || part(0) == "data");
     let link = move |(position, section): (usize, &Section)| {
         view! {
             <a

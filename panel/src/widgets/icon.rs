@@ -18,6 +18,7 @@ pub enum Icon {
     Globe,
     History,
     Info,
+    Key,
     Lock,
     Pause,
     Pin,
@@ -54,6 +55,7 @@ impl Icon {
             }
             Icon::History => "M3 10a7 7 0 1 0 14 0 7 7 0 1 0-14 0m7-4v4l3 2",
             Icon::Info => "M3 10a7 7 0 1 0 14 0 7 7 0 1 0-14 0m7 0v3m0-6v.1",
+            Icon::Key => "M3 13.5a3.5 3.5 0 1 0 7 0 3.5 3.5 0 1 0-7 0M9 11l8-8m-3 3 2.5 2.5",
             Icon::Lock => "M4 9h12v8H4zm3 0V6a3 3 0 0 1 6 0v3",
             Icon::Pause => "M7 5v10m6-10v10",
             Icon::Pin => "M7 3h6v5l2 4H5l2-4zm3 9v5",
