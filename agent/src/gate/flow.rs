@@ -138,6 +138,12 @@ impl Gate {
         self.flow.borrow_mut().given.extend(addresses_in(text));
     }
 
+    /// Like [`Gate::note_source`], for content that the user has just let `origin` have.
+    pub fn note_source_for(&self, name: &str, origin: &str) {
+        self.note_source(name);
+        self.flow.borrow_mut().transfers.insert((name.to_owned(), origin.to_owned()));
+    }
+
     /// Notes the user's open tabs. One may show private content with no cookie to tell of it.
     pub fn note_open_tabs<'a>(&self, tabs: impl IntoIterator<Item = (TabId, &'a str)>) {
         let tabs = tabs.into_iter().map(|(tab, address)| (tab, origin_of(address)));

@@ -6,7 +6,8 @@ use protocol::{
     approval::{Card, Decision},
     chat::{Activity, Body},
     file::File,
-    intent::Refusal,
+    intent::{Intent, Refusal},
+    output::Status,
 };
 
 use super::LiveChat;
@@ -76,6 +77,10 @@ impl Principal for ChatPrincipal<'_> {
 
     fn read_only(&self) -> bool {
         self.chat.conversation.chat().read_only
+    }
+
+    fn witness(&self, intent: &Intent, status: Status) {
+        self.experience.witness(intent, status);
     }
 
     fn keep(&self, trail: Trail) {

@@ -3,14 +3,14 @@
 use agent::{Recollection, Services, gate::origin_of};
 use async_trait::async_trait;
 use protocol::{
-    approval::{Card, Decision, Effect},
+    approval::{Card, Effect},
     chat::ChatId,
     intent::Field,
     output::{Output, Status},
     tools::service::ServiceCall,
 };
 
-use crate::{memory, services, supervision::Supervised, worker::worker};
+use crate::{memory, services, supervision::Supervised};
 
 pub struct ChatServices<'a> {
     pub chat: &'a ChatId,
@@ -58,12 +58,10 @@ impl Services for ChatServices<'_> {
             details: vec![Field { label: "Notes".into(), value: notes.clone(), secret: None }],
             grantable: true,
         };
-        if !worker().grants.covers(&card.origin, card.effect)
-            && self.browser.principal.ask(&card).await.unwrap_or(Decision::Deny) == Decision::Deny
-        {
-            return Output::new(Status::Refused, "The user's notes may not be used on this site.");
+        if let Err(refusal) = self.browser.put(&card).await {
+            return Output::new(Status::Refused, refusal.0);
         }
-        self.browser.gate.note_source("your notes");
+        self.browser.gate.note_source_for("your notes", &card.origin);
         Output::done(notes)
     }
 }
