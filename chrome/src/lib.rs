@@ -4,6 +4,7 @@
 //! adds the types.
 
 mod invoke;
+pub mod offscreen;
 pub mod runtime;
 pub mod storage;
 pub mod tabs;

@@ -10,7 +10,7 @@ use anyhow::Result;
 use wasm_bindgen_cli_support::Bindgen;
 
 use crate::{
-    lower, setup,
+    lower, runtimes, setup,
     shell::{self, Run, cargo, fingerprint, npm_tool, scratch, target_folder, when_stale},
 };
 
@@ -65,6 +65,7 @@ pub fn extension(profile: Profile) -> Result<()> {
     setup::wasm_target()?;
     setup::npm_packages(Path::new("."))?;
     copy_static_files()?;
+    runtimes::bundle()?;
     for form in [Form::Wasm, Form::Script] {
         let names: Vec<_> = MODULES.iter().filter(|m| m.1 == form).map(|m| m.0).collect();
         let folder = compile(&names, form, profile)?;

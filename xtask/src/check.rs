@@ -25,7 +25,9 @@ pub fn all(filter: Option<&str>) -> Result<()> {
     stage("Build", || build::all(Profile::Quick))?;
     if filter.is_none() {
         // This follows the build, which declares the types of the modules that the loaders import.
-        stage("tsc", || npm_tool("tsc").args(["--project", "tsconfig.json"]).run())?;
+        for project in ["tsconfig.json", "runtimes/tsconfig.json"] {
+            stage("tsc", || npm_tool("tsc").args(["--project", project]).run())?;
+        }
     }
     stage("Tests", || tests(filter, &browser))
 }

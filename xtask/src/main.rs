@@ -6,6 +6,7 @@ mod demo;
 mod lower;
 mod package;
 mod run;
+mod runtimes;
 mod setup;
 mod shell;
 
