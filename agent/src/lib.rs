@@ -11,6 +11,7 @@ pub mod memory;
 mod profile;
 mod prompt;
 mod reply;
+pub mod routing;
 mod run;
 pub mod search;
 mod small;

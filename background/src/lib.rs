@@ -13,6 +13,7 @@ mod memory;
 mod panel;
 mod platform;
 mod providers;
+mod routing;
 mod search;
 mod services;
 mod settings;

@@ -12,6 +12,9 @@ use crate::{Client, endpoint::segment, failure::Failure, json::Lenient};
 const NOT_FOR_CHAT: &str =
     "embed embedding embeddings whisper tts dall moderation realtime transcribe sora rerank";
 
+/// WebLLM's builds take no more, and a longer prompt would crowd a laptop's graphics memory.
+const IN_BROWSER_CONTEXT: u32 = 4096;
+
 impl Client {
     /// The models that can chat. A server with no listing has none, and so has Azure, whose
     /// listing names models rather than the user's deployments.
@@ -76,7 +79,7 @@ impl Client {
             Provider::Azure => return Ok(Vec::new()),
             Provider::Anthropic => get("v1/models?limit=1000").await?,
             Provider::Gemini => get("v1beta/models?pageSize=1000").await?,
-            Provider::Ollama => get("api/tags").await?,
+            provider if provider.has_library() => get("api/tags").await?,
             // Only LM Studio's own listing gives the window that a model was loaded with.
             Provider::LmStudio => match get("../api/v0/models").await {
                 Ok(listing) if listing["data"].is_array() => listing,
@@ -97,6 +100,10 @@ impl Client {
             Provider::Anthropic => endpoint.look_up(&format!("v1/models/{id}"), None).await,
             Provider::Gemini => endpoint.look_up(&format!("v1beta/models/{id}"), None).await,
             Provider::Ollama => endpoint.look_up("api/show", Some(json!({ "model": model }))).await,
+            // These get the small tier, whose replies need a schema rather than tool calls.
+            provider if provider.is_in_browser() => {
+                Ok(json!({ "context_length": IN_BROWSER_CONTEXT, "capabilities": [] }))
+            }
             provider => {
                 let entries = self.entries().await?;
                 // With one model loaded, llama.cpp answers to any name.
@@ -159,6 +166,7 @@ fn info(provider: Provider, id: &str, entry: &Value) -> ModelInfo {
         tools: lists(capabilities, &["tools", "tool_use"])
             .or(lists(&entry["supported_parameters"], &["tools"])),
         bound_to_prefix: is_bound_to_prefix(provider, id),
+        relayed: !entry["remote_host"].text().is_empty(),
     }
 }
 

@@ -1,10 +1,12 @@
 //! One provider, and the round trip of a prompt.
 
+use std::rc::Rc;
+
+use http::Method;
 use protocol::{
     model::{Delta, ModelError, Prompt, Reply},
     provider::{Account, ModelName, Provider},
 };
-use reqwest::Method;
 
 use crate::{
     adapters::{self, Request},
@@ -14,6 +16,7 @@ use crate::{
     failure::Failure,
     history,
     settings::{Refusals, Settings},
+    transport::Transport,
 };
 
 /// A connection to one provider. Keep it: it and its clones remember the settings that each
@@ -25,8 +28,9 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(provider: Provider, account: &Account) -> Client {
-        Client { endpoint: Endpoint::new(provider, account), refusals: Refusals::default() }
+    pub fn over(transport: Rc<dyn Transport>, provider: Provider, account: &Account) -> Client {
+        let endpoint = Endpoint::new(transport, provider, account);
+        Client { endpoint, refusals: Refusals::default() }
     }
 
     /// Streams one reply. Dropping the future aborts the request.
@@ -69,9 +73,9 @@ impl Client {
         let mut adapter = adapters::of(model.provider);
         let request = Request { model, prompt: Prompt { messages: &messages, ..prompt }, settings };
         let post = adapter.post(&request);
-        let mut http = self.endpoint.request(Method::POST, &post.path)?.json(&post.body);
+        let mut http = self.endpoint.request(Method::POST, &post.path, Some(&post.body))?;
         if let Some((name, value)) = post.header {
-            http = http.header(name, value);
+            http.headers_mut().insert(name, http::HeaderValue::from_static(value));
         }
         let mut events = Events::of(self.endpoint.send(http).await?, model.provider)?;
         let mut draft = Draft::new(model, prompt, on_delta);

@@ -1,34 +1,32 @@
 //! Where a provider is, and how requests to it are signed.
 
-use std::time::Duration;
+use std::{rc::Rc, time::Duration};
 
+use http::{HeaderMap, HeaderName, HeaderValue, Method};
 use protocol::provider::{Account, Provider};
-use reqwest::{
-    Method, RequestBuilder, Response,
-    header::{HeaderMap, HeaderName, HeaderValue},
-};
 use serde_json::Value;
 use url::Url;
 
-use crate::failure::Failure;
+use crate::{
+    failure::Failure,
+    transport::{self, Break, LOOKUP_SILENCE, Request, Response, Transport},
+};
 
-/// How long a request that runs no model may take.
-const LOOKUP_TIMEOUT: Duration = Duration::from_secs(15);
+/// A model in the cloud may reason for minutes before it sends anything.
+const CLOUD_SILENCE: Duration = Duration::from_secs(5 * 60);
+/// A local one must first be loaded, and may then read a long prompt on a CPU.
+const LOCAL_SILENCE: Duration = Duration::from_secs(15 * 60);
 
 #[derive(Clone)]
 pub(crate) struct Endpoint {
     pub provider: Provider,
     account: Account,
-    http: reqwest::Client,
+    transport: Rc<dyn Transport>,
 }
 
 impl Endpoint {
-    pub fn new(provider: Provider, account: &Account) -> Self {
-        let builder = reqwest::Client::builder();
-        #[cfg(not(target_arch = "wasm32"))]
-        let builder = builder.redirect(reqwest::redirect::Policy::none());
-        let http = builder.build().expect("a client with no TLS or header settings always builds");
-        Endpoint { provider, account: account.clone(), http }
+    pub fn new(transport: Rc<dyn Transport>, provider: Provider, account: &Account) -> Self {
+        Endpoint { provider, account: account.clone(), transport }
     }
 
     pub fn has_key(&self) -> bool {
@@ -49,36 +47,58 @@ impl Endpoint {
     }
 
     /// `path` is relative to the API's root, and may carry a query.
-    pub fn request(&self, method: Method, path: &str) -> Result<RequestBuilder, Failure> {
+    pub fn request(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<&Value>,
+    ) -> Result<Request, Failure> {
         let base = self.base()?;
         let mut url = base.join(path).map_err(|_| bad_address())?;
         if base.query().is_some() {
             url.query_pairs_mut().extend_pairs(base.query_pairs());
         }
-        Ok(self.http.request(method, url).headers(self.headers()?))
+        let mut request = transport::request(method, &url, body).ok_or_else(bad_address)?;
+        request.headers_mut().extend(self.headers()?);
+        Ok(request)
     }
 
-    /// Fails unless the status is a success.
-    pub async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
-        let response = request.send().await.map_err(|_| Failure::Unreachable)?;
-        match response.status().is_success() {
-            true => Ok(response),
-            false => Err(Failure::of_response(response).await),
-        }
+    /// Sends a request that may set a model to work. Fails unless the status is a success.
+    pub async fn send(&self, request: Request) -> Result<Response, Failure> {
+        let in_the_cloud = self.provider.preset().key_page.is_some();
+        self.send_within(if in_the_cloud { CLOUD_SILENCE } else { LOCAL_SILENCE }, request).await
     }
 
     /// A short request for JSON: a POST if there is a body, else a GET.
     pub async fn look_up(&self, path: &str, body: Option<Value>) -> Result<Value, Failure> {
-        let request = match body {
-            Some(body) => self.request(Method::POST, path)?.json(&body),
-            None => self.request(Method::GET, path)?,
+        let method = if body.is_some() { Method::POST } else { Method::GET };
+        let request = self.request(method, path, body.as_ref())?;
+        let response = self.send_within(LOOKUP_SILENCE, request).await.map_err(|failure| {
+            if matches!(failure, Failure::Stalled(_)) { Failure::Unreachable } else { failure }
+        })?;
+        serde_json::from_slice(&transport::read(response).await).map_err(|_| Failure::NotAnApi)
+    }
+
+    async fn send_within(&self, silence: Duration, request: Request) -> Result<Response, Failure> {
+        let response = match transport::send(&self.transport, request, silence).await {
+            Ok(response) => response,
+            Err(Break::Lost) => return Err(Failure::Unreachable),
+            Err(Break::Silent(silence)) => return Err(Failure::Stalled(silence)),
         };
-        let response = self.send(request.timeout(LOOKUP_TIMEOUT)).await?;
-        response.json().await.map_err(|_| Failure::NotAnApi)
+        match response.status() {
+            status if status.is_success() => Ok(response),
+            status if status.is_redirection() => Err(Failure::Redirected),
+            _ => Err(Failure::of_response(response).await),
+        }
     }
 
     fn base(&self) -> Result<Url, Failure> {
-        let mut url = Url::parse(self.account.address_for(self.provider))
+        // A runtime's transport reads only the path.
+        let address = match self.provider.is_in_browser() {
+            true => "http://runtime.invalid",
+            false => self.account.address_for(self.provider),
+        };
+        let mut url = Url::parse(address)
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or_else(bad_address)?;
@@ -95,7 +115,6 @@ impl Endpoint {
         }
         if self.has_key() {
             let key = self.account.key.trim();
-            // `Authorization` is preferred, as browsers remove it from a cross-origin redirect.
             let (name, value) = match self.provider {
                 Provider::Gemini => ("x-goog-api-key", key.to_owned()),
                 Provider::Azure => ("api-key", key.to_owned()),

@@ -2,13 +2,16 @@
 
 use std::{collections::VecDeque, num::NonZeroUsize};
 
-use futures::{StreamExt, stream::LocalBoxStream};
+use futures::StreamExt;
+use http::header::CONTENT_TYPE;
 use protocol::provider::Provider;
-use reqwest::{Response, header::CONTENT_TYPE};
 use serde_json::{Value, json};
 use sse_core::{SseDecoder, SseEvent};
 
-use crate::failure::Failure;
+use crate::{
+    failure::Failure,
+    transport::{Body, Break, Response},
+};
 
 const LARGEST_EVENT: NonZeroUsize = NonZeroUsize::new(16 << 20).expect("it is not zero");
 
@@ -24,7 +27,7 @@ enum Framing {
 
 pub(crate) struct Events {
     /// `None` once the body has ended or broken. The adapter knows whether that was too early.
-    body: Option<LocalBoxStream<'static, reqwest::Result<Vec<u8>>>>,
+    body: Option<Body>,
     framing: Framing,
     partial: Vec<u8>,
     ready: VecDeque<Vec<u8>>,
@@ -35,11 +38,11 @@ impl Events {
         let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
         let framing = match kind.unwrap_or_default() {
             kind if kind.starts_with("text/html") => return Err(Failure::NotAnApi),
-            _ if provider == Provider::Ollama => Framing::Lines,
+            _ if provider.has_library() => Framing::Lines,
             kind if kind.starts_with("application/json") => Framing::Whole,
             _ => Framing::ServerSent(Box::new(SseDecoder::with_limit(LARGEST_EVENT))),
         };
-        let body = response.bytes_stream().map(|chunk| chunk.map(Vec::from)).boxed_local();
+        let body = response.into_body();
         Ok(Events { body: Some(body), framing, partial: Vec::new(), ready: VecDeque::new() })
     }
 
@@ -53,13 +56,15 @@ impl Events {
                 }
             }
             let Some(body) = &mut self.body else { return Ok(None) };
-            if let Some(Ok(chunk)) = body.next().await {
-                self.take(&chunk)?;
-            } else {
-                self.body = None;
-                // Some servers leave the last event unterminated.
-                self.take(b"\n\n")?;
-                self.ready.push_back(std::mem::take(&mut self.partial));
+            match body.next().await {
+                Some(Ok(chunk)) => self.take(&chunk)?,
+                Some(Err(Break::Silent(silence))) => return Err(Failure::Stalled(silence)),
+                Some(Err(Break::Lost)) | None => {
+                    self.body = None;
+                    // Some servers leave the last event unterminated.
+                    self.take(b"\n\n")?;
+                    self.ready.push_back(std::mem::take(&mut self.partial));
+                }
             }
         }
     }

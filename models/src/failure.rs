@@ -1,13 +1,19 @@
 //! What went wrong, and how to tell the user.
 
+use std::time::Duration;
+
+use http::HeaderMap;
 use protocol::{
     model::{ModelError, ModelErrorKind as Kind},
     provider::Provider,
 };
-use reqwest::{Response, header::HeaderMap};
 use serde_json::Value;
 
-use crate::{endpoint::Endpoint, json::Lenient};
+use crate::{
+    endpoint::Endpoint,
+    json::Lenient,
+    transport::{self, Response},
+};
 
 /// The most characters of a provider's own message that are passed on.
 const LONGEST_QUOTE: usize = 400;
@@ -49,6 +55,9 @@ pub(crate) enum Failure {
     MalformedKey,
     Unreachable,
     NotAnApi,
+    Redirected,
+    /// Nothing came for this long.
+    Stalled(Duration),
     /// The stream ended early or held something unreadable.
     Broken,
     Refused(Refusal),
@@ -71,7 +80,7 @@ pub(crate) struct Refusal {
 impl Failure {
     pub async fn of_response(response: Response) -> Failure {
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        let text = response.text().await.unwrap_or_default();
+        let text = String::from_utf8_lossy(&transport::read(response).await).into_owned();
         // A proxy's HTML error page says nothing that the status does not.
         let plain = if text.trim_start().starts_with('<') { "" } else { text.trim() };
         let mut refusal = Refusal::of(&plain.parse().unwrap_or_else(|_| Value::from(plain)));
@@ -87,10 +96,20 @@ impl Failure {
 
     pub fn kind(&self, provider: Provider) -> Kind {
         match self {
-            Failure::Setup(_) | Failure::NotAnApi => Kind::Other,
+            Failure::Setup(_) | Failure::NotAnApi | Failure::Redirected | Failure::Stalled(_) => {
+                Kind::Other
+            }
             Failure::MalformedKey => Kind::BadKey,
             Failure::Unreachable => Kind::ServerDown,
             Failure::Broken => Kind::Temporary { retry_after_ms: None },
+            // A runtime in the browser has no passing troubles, keys or credit.
+            Failure::Refused(refusal) if provider.is_in_browser() => {
+                if refusal.mentions(OVERFLOW) {
+                    Kind::ContextOverflow
+                } else {
+                    Kind::Other
+                }
+            }
             Failure::Refused(refusal) if refusal.is_of_origin(provider) => Kind::OriginRefused,
             Failure::Refused(refusal) => refusal.kind(),
         }
@@ -108,6 +127,18 @@ impl Failure {
                 "{} did not answer as a model server would. Check the address in Settings.",
                 endpoint.origin()
             ),
+            Failure::Redirected => format!(
+                "{} redirects elsewhere, and neither keys nor pages follow a redirect. Enter the \
+                 final address in Settings.",
+                endpoint.origin()
+            ),
+            Failure::Stalled(silence) => format!(
+                "{who} sent nothing for {} minutes. Try again, or choose another model.",
+                silence.as_secs() / 60
+            ),
+            Failure::Refused(refusal) if endpoint.provider.is_in_browser() => {
+                refusal.message.clone()
+            }
             Failure::Broken => format!("{who} broke off its reply. Try again."),
             Failure::Unreachable => advice(kind, None, endpoint, model),
             Failure::Refused(refusal) => {
@@ -202,7 +233,11 @@ fn own_words(error: &Value) -> String {
 }
 
 fn server_name(provider: Provider) -> &'static str {
-    if provider == Provider::Compatible { "The server" } else { provider.preset().label }
+    match provider {
+        Provider::Compatible => "The server",
+        _ if provider.is_in_browser() => "The model in this browser",
+        _ => provider.preset().label,
+    }
 }
 
 fn advice(kind: Kind, status: Option<u16>, endpoint: &Endpoint, model: &str) -> String {
@@ -210,6 +245,9 @@ fn advice(kind: Kind, status: Option<u16>, endpoint: &Endpoint, model: &str) -> 
     let (who, key_page) = (server_name(provider), provider.preset().key_page);
     let code = status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
     match kind {
+        Kind::ServerDown if provider.is_in_browser() => {
+            format!("{who} could not start. Reload Outrigger at chrome://extensions.")
+        }
         Kind::ServerDown => {
             let check = if key_page.is_some() { "Check your connection" } else { "Start it" };
             format!("{who} did not answer at {at}. {check}, or correct the address in Settings.")
@@ -240,7 +278,7 @@ fn advice(kind: Kind, status: Option<u16>, endpoint: &Endpoint, model: &str) -> 
         Kind::ImageRefused => {
             format!("`{model}` refused an image. Go on without it, or choose another model.")
         }
-        Kind::Other if matches!(status, Some(300..400 | 404 | 405)) => format!(
+        Kind::Other if matches!(status, Some(404 | 405)) => format!(
             "{who} could not serve this request at {at}{code}. Check the model and the address \
              in Settings; a Chat Completions address usually ends in /v1."
         ),

@@ -4,7 +4,7 @@
 //! arguments and exactly one result, straight after it. Earlier messages never depend on later
 //! turns, so a conversation that only grows keeps its prefix.
 
-use std::collections::HashSet;
+use std::{borrow::Cow, collections::HashSet};
 
 use protocol::{
     file::Image,
@@ -35,6 +35,30 @@ pub(crate) fn has_images(messages: &[Message]) -> bool {
         Message::Assistant(_) => false,
         Message::Results { results } => results.iter().any(|result| !result.images.is_empty()),
     })
+}
+
+/// The conversation for a model that cannot see, with a note wherever an image was.
+pub fn without_images(messages: &[Message]) -> Cow<'_, [Message]> {
+    let blind = |text: &mut String, images: &mut Vec<Image>| {
+        if !std::mem::take(images).is_empty() {
+            text.push_str("\n[An image was left out, because you cannot see images.]");
+        }
+    };
+    let mut messages = Cow::Borrowed(messages);
+    if has_images(&messages) {
+        for message in messages.to_mut() {
+            match message {
+                Message::User { text, images } => blind(text, images),
+                Message::Results { results } => {
+                    results
+                        .iter_mut()
+                        .for_each(|result| blind(&mut result.text, &mut result.images));
+                }
+                Message::Assistant(_) => {}
+            }
+        }
+    }
+    messages
 }
 
 fn ids(calls: &[Call]) -> Value {

@@ -1,10 +1,10 @@
-//! Installs and removes Ollama's models.
+//! Installs and removes local models.
 
-use protocol::{model::ModelError, provider::Provider};
-use reqwest::{Method, Response};
+use http::Method;
+use protocol::model::ModelError;
 use serde_json::json;
 
-use crate::{Client, events::Events, failure::Failure, json::Lenient};
+use crate::{Client, events::Events, failure::Failure, json::Lenient, transport::Response};
 
 /// How far a download has come, over all the layers announced so far.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,7 +16,7 @@ pub struct PullProgress {
 }
 
 impl Client {
-    /// Downloads a model into Ollama. Dropping the future cancels it; pulling again resumes.
+    /// Downloads a model. Dropping the future cancels it; pulling again resumes.
     pub async fn pull(
         &self,
         model: &str,
@@ -26,10 +26,11 @@ impl Client {
         outcome.map_err(|failure| failure.explain(&self.endpoint, model))
     }
 
-    /// Removes a model from Ollama.
+    /// Removes a model.
     pub async fn delete(&self, model: &str) -> Result<(), ModelError> {
         let outcome = self.manage(Method::DELETE, "api/delete", model).await;
-        outcome.map(drop).map_err(|failure| failure.explain(&self.endpoint, model))
+        let finished = async { Events::of(outcome?, self.endpoint.provider)?.next().await };
+        finished.await.map(drop).map_err(|failure| failure.explain(&self.endpoint, model))
     }
 
     async fn download(
@@ -38,7 +39,7 @@ impl Client {
         on_progress: &mut dyn FnMut(PullProgress),
     ) -> Result<(), Failure> {
         let response = self.manage(Method::POST, "api/pull", model).await?;
-        let mut events = Events::of(response, Provider::Ollama)?;
+        let mut events = Events::of(response, self.endpoint.provider)?;
         let mut layers = std::collections::BTreeMap::new();
         while let Some(event) = events.next().await? {
             if let Some(digest) = event["digest"].as_str() {
@@ -58,10 +59,12 @@ impl Client {
     }
 
     async fn manage(&self, method: Method, path: &str, model: &str) -> Result<Response, Failure> {
-        if self.endpoint.provider != Provider::Ollama {
-            return Err(Failure::Setup("Only Ollama's models can be pulled or removed"));
+        if !self.endpoint.provider.has_library() {
+            return Err(Failure::Setup(
+                "Only models of Ollama or in this browser can be pulled or removed",
+            ));
         }
-        let request = self.endpoint.request(method, path)?.json(&json!({ "model": model }));
+        let request = self.endpoint.request(method, path, Some(&json!({ "model": model })))?;
         self.endpoint.send(request).await
     }
 }

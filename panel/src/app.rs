@@ -6,6 +6,7 @@ use chrome::tabs::{self, Query, Tab};
 use leptos::{prelude::*, task::spawn_local};
 use protocol::{
     TabId,
+    library::{self, Install},
     panel::{Clients, Event, Request},
     settings::Settings,
 };
@@ -22,6 +23,7 @@ pub struct App {
     /// `None` until the worker has answered.
     pub settings: RwSignal<Option<Settings>>,
     pub clients: RwSignal<Clients>,
+    pub installs: RwSignal<Vec<Install>>,
     pub tabs: RwSignal<Vec<Tab>>,
     /// The tab beside this panel.
     pub shown: RwSignal<Option<Tab>>,
@@ -37,11 +39,14 @@ impl App {
                 self.unreachable.set(false);
                 page(News::Connected);
                 self.ask(Request::Settings, move |settings| self.take_settings(settings));
+                let request = Request::Library { request: library::Request::List };
+                self.ask(request, move |installs| set_if_changed(self.installs, installs));
             }
             News::Unreachable => self.unreachable.set(true),
             News::Event(event) => match *event {
                 Event::Settings { settings } => self.take_settings(settings),
                 Event::Clients { clients } => set_if_changed(self.clients, clients),
+                Event::Installs { installs } => set_if_changed(self.installs, installs),
                 Event::Problem { text } => self.report(text),
                 _ => page(News::Event(event)),
             },

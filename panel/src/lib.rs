@@ -4,6 +4,7 @@ mod app;
 mod chat;
 mod clients;
 mod format;
+mod library;
 mod logins;
 mod markdown;
 mod options;

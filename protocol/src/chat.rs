@@ -31,6 +31,8 @@ pub struct Chat {
     pub plan: Vec<PlanStep>,
     pub activity: Activity,
     pub usage: Usage,
+    /// `usage`, by workload and model.
+    pub spending: Vec<crate::routing::Spend>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

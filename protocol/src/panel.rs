@@ -123,6 +123,13 @@ pub enum Request {
         model: ModelName,
         account: Account,
     },
+    Library {
+        request: crate::library::Request,
+    },
+    /// Fails unless Langfuse accepts the keys.
+    TestTracing {
+        langfuse: crate::routing::Langfuse,
+    },
     /// Replies `Vec<Grant>`.
     ListGrants,
     RevokeGrant {
@@ -264,6 +271,9 @@ pub enum Event {
     },
     Clients {
         clients: Clients,
+    },
+    Installs {
+        installs: Vec<crate::library::Install>,
     },
     /// Something went wrong outside any request, such as a failed write.
     Problem {

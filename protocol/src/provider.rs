@@ -1,6 +1,6 @@
 //! Model providers, and how the user has set them up.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, net::IpAddr};
 
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,11 @@ pub enum Provider {
     LlamaCpp,
     /// Any other Chat Completions server.
     Compatible,
+    /// transformers.js, inside the browser.
+    Transformers,
+    WebLlm,
+    /// Chrome's built-in model.
+    Chrome,
 }
 
 /// What is known of a provider before the user sets it up.
@@ -25,7 +30,7 @@ pub struct Preset {
     /// Its name in `PROVIDER/ID`.
     pub id: &'static str,
     pub label: &'static str,
-    /// Empty where the user must give one.
+    /// Empty where the user must give one. Inside the browser, it is where weights come from.
     pub address: &'static str,
     /// Where to get a key; `None` if it works without one.
     pub key_page: Option<&'static str>,
@@ -34,7 +39,7 @@ pub struct Preset {
 }
 
 impl Provider {
-    pub const ALL: [Provider; 9] = [
+    pub const ALL: [Provider; 12] = [
         Provider::Anthropic,
         Provider::OpenAi,
         Provider::Gemini,
@@ -44,7 +49,37 @@ impl Provider {
         Provider::LmStudio,
         Provider::LlamaCpp,
         Provider::Compatible,
+        Provider::Transformers,
+        Provider::WebLlm,
+        Provider::Chrome,
     ];
+
+    /// Those that are reached over HTTP.
+    pub fn servers() -> impl Iterator<Item = Provider> {
+        Self::ALL.into_iter().filter(|provider| !provider.is_in_browser())
+    }
+
+    pub fn is_in_browser(self) -> bool {
+        matches!(self, Provider::Transformers | Provider::WebLlm | Provider::Chrome)
+    }
+
+    /// Whether its models can be installed and removed from here, by Ollama's API or our own
+    /// runtimes' imitation of it.
+    pub fn has_library(self) -> bool {
+        self == Provider::Ollama || self.is_in_browser()
+    }
+
+    /// Its fast, its standard and its best model, if every account has the same ones.
+    pub fn lineup(self) -> Option<[&'static str; 3]> {
+        Some(match self {
+            Provider::Anthropic => ["claude-haiku-5-5", "claude-sonnet-5-6", "claude-opus-5-6"],
+            Provider::OpenAi => ["gpt-6-luna", "gpt-6.1-terra", "gpt-6.2-sol"],
+            Provider::Gemini => {
+                ["gemini-3.5-flash-lite", "gemini-flash-latest", "gemini-pro-latest"]
+            }
+            _ => return None,
+        })
+    }
 
     pub fn preset(self) -> Preset {
         let preset =
@@ -91,8 +126,23 @@ impl Provider {
             Provider::Compatible => {
                 preset("compatible", "Other Chat Completions server", "", None, &[])
             }
+            Provider::Transformers => preset("transformers", "In this browser", HUB, None, &[]),
+            Provider::WebLlm => preset("webllm", "WebLLM", HUB, None, &[]),
+            Provider::Chrome => preset("chrome", "Chrome's built-in model", "", None, &[]),
         }
     }
+}
+
+const HUB: &str = "https://huggingface.co";
+
+/// Whether an address names this computer.
+pub fn is_loopback(address: &str) -> bool {
+    let rest = address.split_once("://").map_or("", |(_, rest)| rest);
+    let authority = rest.split('/').next().unwrap_or_default();
+    let port = authority.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
+    let host = port.map_or(authority, |(host, _)| host);
+    host.eq_ignore_ascii_case("localhost")
+        || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
 }
 
 /// How to reach one provider.
@@ -115,8 +165,20 @@ impl Account {
     }
 
     pub fn needs_setup(&self, provider: Provider) -> bool {
-        self.address_for(provider).is_empty()
+        (self.address_for(provider).is_empty() && !provider.is_in_browser())
             || (provider.preset().key_page.is_some() && self.key.trim().is_empty())
+    }
+
+    /// Whether the model runs on this computer. Any other server on a loopback address may be a
+    /// proxy, and Ollama passes models tagged `cloud` on to its own service.
+    pub fn runs_here(&self, model: &ModelName) -> bool {
+        match model.provider {
+            Provider::Ollama if model.id.to_lowercase().ends_with("cloud") => false,
+            Provider::Ollama | Provider::LmStudio | Provider::LlamaCpp => {
+                is_loopback(self.address_for(model.provider))
+            }
+            provider => provider.is_in_browser(),
+        }
     }
 }
 
@@ -163,4 +225,6 @@ pub struct ModelInfo {
     pub tools: Option<bool>,
     /// Its reasoning is signed against the prompt, so the tool list must never change.
     pub bound_to_prefix: bool,
+    /// Its server passes requests for it on to another host.
+    pub relayed: bool,
 }

@@ -26,6 +26,7 @@ pub struct Settings {
     /// Nothing is remembered or recalled.
     pub memory_off: bool,
     pub search: Search,
+    pub routing: crate::routing::Routing,
 }
 
 impl Settings {

@@ -71,7 +71,6 @@ impl Run<'_> {
             }
             None => self.stream(&toolset::specs(&names)).await?,
         };
-        self.conversation.change(|chat| chat.usage += reply.usage);
         if let Some(text) = reply.warning.take() {
             self.conversation.push(Body::Notice { text });
         }

@@ -10,17 +10,22 @@ use protocol::{
     tools::service::ServiceCall,
 };
 
-use crate::{memory, services, supervision::Supervised};
+use crate::{memory, routing::Router, services, supervision::Supervised};
 
 pub struct ChatServices<'a> {
     pub chat: &'a ChatId,
     pub browser: Supervised<'a>,
+    pub router: &'a Router,
 }
 
 #[async_trait(?Send)]
 impl Services for ChatServices<'_> {
     async fn call(&self, call: ServiceCall) -> Output {
-        services::call(self.browser, call).await
+        let ServiceCall::CrawlPage(crawl) = &call else {
+            return services::call(self.browser, call).await;
+        };
+        let query = crawl.query.clone();
+        self.router.summarise(services::call(self.browser, call).await, query.as_deref()).await
     }
 
     async fn recall(

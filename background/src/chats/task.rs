@@ -2,21 +2,24 @@
 
 use std::rc::Rc;
 
-use agent::{
-    Browser, Ending, Run, Task,
-    gate::{Gate, Scope},
-};
+use agent::{Browser, Ending, Run, Task, gate::Gate};
 use chrome::tabs::{self, Tab};
 use protocol::{
     TabId,
     chat::Outcome,
     panel::Access,
+    routing::Workload,
     tools::browser::{BrowserCall, Navigate},
 };
 
 use super::{LiveChat, principal::ChatPrincipal, services::ChatServices};
 use crate::{
-    clients::Caller, platform, providers::Choice, supervision::Supervised, worker::worker,
+    clients::Caller,
+    platform,
+    providers::Choice,
+    routing::{Router, Sighted},
+    supervision::Supervised,
+    worker::worker,
 };
 
 #[derive(Default)]
@@ -33,6 +36,8 @@ pub struct Order {
     /// Overrides the chat's model.
     pub model: Option<Choice>,
     pub caller: Option<Caller>,
+    /// The route whose model leads the run.
+    pub workload: Workload,
 }
 
 fn failed(error: impl ToString) -> Ending {
@@ -49,16 +54,17 @@ async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
     let choice = order.model.clone().or_else(|| chat.choice());
     let choice =
         choice.ok_or_else(|| failed("No model is set up. Open Settings and choose one."))?;
+    let router = Router::new(chat, choice);
     let trail_key = chat.keys().trail();
     let (tab, model, trail, files, open_tabs) = futures::join!(
         bind(chat, &order, &principal),
-        worker().providers.model(&choice),
+        router.model(order.workload),
         worker().db.get(&trail_key),
         chat.file_names(),
         tabs::query(Default::default())
     );
     let (tab, model, trail) = (tab?, model.map_err(failed)?, trail.map_err(failed)?);
-    let profile = model.profile;
+    let profile = router.acting_profile(model.profile);
     // A prompt with other instructions or tools must not carry the old one's signed reasoning.
     if chat.profile.replace(Some(profile)).is_some_and(|before| before.tier != profile.tier) {
         chat.conversation.forget_history();
@@ -74,10 +80,7 @@ async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
         .collect();
     let pointed_at: Vec<String> = tab.iter().chain(&mentioned).map(|tab| tab.url.clone()).collect();
     let said = chat.conversation.said();
-    let scope = {
-        let (model, said) = (model.clone(), said.clone());
-        async move { Scope::derive(&model, profile.context_tokens, &said).await }
-    };
+    let scope = router.clone().judge(said.clone());
     let gate = Gate::for_task(scope, &said, &pointed_at, trail.unwrap_or_default());
     gate.note_open_tabs(open_tabs.iter().flatten().map(|tab| (tab.id, tab.url.as_str())));
     let logins = crate::logins::note(tab.as_ref().map_or("", |tab| &tab.url)).await;
@@ -97,11 +100,11 @@ async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
         blank: tab.is_none_or(|tab| worker().settings.access(&tab.url) == Access::Blank),
     };
     let browser = Supervised { session: &chat.session, gate: &gate, principal: &principal };
-    let services = ChatServices { chat: &chat.id, browser };
+    let services = ChatServices { chat: &chat.id, browser, router: &router };
     let run = Run {
         conversation: &chat.conversation,
         model: &model,
-        browser: &browser,
+        browser: &Sighted { browser: &browser, router: &router },
         services: &services,
         clock: &platform::Clock,
         gate: &gate,

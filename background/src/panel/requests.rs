@@ -14,6 +14,7 @@ use super::View;
 use crate::{
     Result,
     chats::{self, LiveChat},
+    providers,
     worker::worker,
 };
 
@@ -82,6 +83,11 @@ pub(super) async fn handle(view: &View, request: Request) -> Result<Value> {
             return reply(
                 tested.map(|info| (info.clone(), Profile::new(model.provider, &info, None).tier)),
             );
+        }
+        Request::Library { request } => return providers::library::handle(request).await,
+        Request::TestTracing { langfuse } => {
+            let checked = models::langfuse::check(&providers::network(), &langfuse).await;
+            checked.map_err(crate::Error::Invalid)?
         }
         Request::ListGrants => return reply(worker.grants.list()),
         Request::RevokeGrant { grant } => worker.grants.revoke(&grant).await?,

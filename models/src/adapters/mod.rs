@@ -88,7 +88,9 @@ pub(crate) fn of(provider: Provider) -> Box<dyn Adapter> {
         Provider::Anthropic => Box::<anthropic::Anthropic>::default(),
         Provider::OpenAi => Box::<responses::Responses>::default(),
         Provider::Gemini => Box::<gemini::Gemini>::default(),
-        Provider::Ollama => Box::<ollama::Ollama>::default(),
+        Provider::Ollama | Provider::Transformers | Provider::WebLlm | Provider::Chrome => {
+            Box::<ollama::Ollama>::default()
+        }
         Provider::OpenRouter
         | Provider::Azure
         | Provider::LmStudio

@@ -109,7 +109,7 @@ async fn the_connection_test_tells_its_failures_apart() {
     let closed = tokio::net::TcpSocket::new_v4().unwrap();
     closed.bind(([127, 0, 0, 1], 0).into()).unwrap();
     let down = account(&format!("http://{}", closed.local_addr().unwrap()));
-    for provider in Provider::ALL {
+    for provider in Provider::servers() {
         let error = Client::new(provider, &down).test("m").await.unwrap_err();
         assert_eq!(error.kind, ModelErrorKind::ServerDown);
         assert!(error.message.contains(&down.address));

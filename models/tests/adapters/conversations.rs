@@ -24,7 +24,7 @@ fn signatures(request: &Seen) -> usize {
 
 #[tokio::test]
 async fn every_provider_gets_its_reasoning_back_after_a_reload() {
-    for provider in Provider::ALL {
+    for provider in Provider::servers() {
         let server = strict::server(provider).await;
         let (mut messages, mut ids) = (vec![user("Go")], HashSet::new());
         for _ in 0..3 {

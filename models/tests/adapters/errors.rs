@@ -140,7 +140,7 @@ async fn an_error_in_mid_stream_is_an_error() {
 
 #[tokio::test]
 async fn no_message_or_address_holds_a_key() {
-    for provider in Provider::ALL {
+    for provider in Provider::servers() {
         let server = Server::refusing(401, said(&format!("Bad {KEY} and team-secret"))).await;
         let headers = [("X-Team".to_owned(), "Token team-secret".to_owned())].into();
         let client = Client::new(provider, &Account { headers, ..account(&server.address) });

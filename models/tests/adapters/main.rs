@@ -6,6 +6,7 @@ mod errors;
 mod peers;
 mod schemas;
 mod settings;
+mod silence;
 mod streams;
 mod strict;
 mod support;

@@ -44,7 +44,7 @@ async fn every_adapter_completes_an_exchange_with_aimock() {
     let mut mock = node("aimock.js").stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(mock.stdout.take().unwrap()).lines();
     let address = lines.next_line().await.unwrap().expect("aimock starts after `npm ci`");
-    for provider in Provider::ALL {
+    for provider in Provider::servers() {
         let path = if provider == Provider::Compatible { "/v1" } else { "" };
         let client = Client::new(provider, &account(&format!("{address}{path}")));
         let (mut messages, tools) = (vec![user("Find it")], tools());

@@ -21,7 +21,7 @@ async fn refusing(provider: Provider, fields: &'static [(&str, &str)]) -> Server
 
 #[tokio::test]
 async fn no_sampling_setting_or_forced_format_is_sent_by_default() {
-    for provider in Provider::ALL {
+    for provider in Provider::servers() {
         let server = strict::server(provider).await;
         greet(&server.client(provider)).await.unwrap();
         let sent = server.last().body.to_string();

@@ -9,6 +9,7 @@ mod mentions;
 mod picker;
 mod rows;
 mod session;
+mod spending;
 mod state_bar;
 mod tab_bar;
 mod timeline;

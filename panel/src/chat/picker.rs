@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use protocol::{
+    library::{Install, Stage},
     panel::Request,
     provider::{ModelName, Provider},
 };
@@ -10,6 +11,7 @@ use web_sys::KeyboardEvent;
 use super::session::Session;
 use crate::{
     app::open_options,
+    library::{self, Shelf},
     options::providers::{self, Catalogue},
     widgets::{Icon, close_popover, focus, popover, pressed_key},
 };
@@ -24,9 +26,11 @@ pub fn picker(session: Session) -> impl IntoView {
         let settings = session.app.settings.get()?;
         Some(model.get().is_none_or(|m| settings.account(m.provider).needs_setup(m.provider)))
     };
+    let install = Memo::new(move |_| library::install_of(session.app, &model.get()?));
     let face = view! {
-        <span class="clip">{move || model.get().map_or("No model".into(), |model| model.id)}</span>
+        <span class="clip">{move || model.get().map_or("No model".into(), |model| library::label(&model))}</span>
         {move || match needs_setup()? {
+            _ if install.read().is_some() => install.get().map(|install| install_tag(&install)),
             true => Some(setup_tag()),
             false => tier.get().map(|tier| view! {
                 <span class="tag">{tier.name()}</span>
@@ -41,6 +45,18 @@ fn setup_tag() -> AnyView {
     view! { <span class="tag warn">"needs setup"</span> }.into_any()
 }
 
+fn install_tag(install: &Install) -> AnyView {
+    let Stage::Running { .. } = install.stage else { return setup_tag() };
+    let text = library::percent(install).map_or("installing".into(), |share| format!("{share}%"));
+    view! { <span class="tag">{text}</span> }.into_any()
+}
+
+/// Whether a model's name holds every word of the search.
+fn matches(query: RwSignal<String>, provider: Provider, id: &str) -> bool {
+    let name = format!("{} {id}", provider.preset().label).to_lowercase();
+    query.read().to_lowercase().split_whitespace().all(|word| name.contains(word))
+}
+
 fn pick(session: Session, model: Option<ModelName>) {
     session.tell(|chat| Request::SetModel { chat, model });
     close_popover("models");
@@ -52,7 +68,7 @@ fn menu(session: Session) -> impl IntoView {
     let query = RwSignal::new(String::new());
     let picked = session.select(|state| state.chat.model.clone());
     let default = settings.model.clone().map(|model| {
-        let label = format!("Default ({})", model.id);
+        let label = format!("Default ({})", library::label(&model));
         let shown = move || query.read().is_empty();
         move || {
             shown()
@@ -60,10 +76,15 @@ fn menu(session: Session) -> impl IntoView {
         }
     });
     let mut order = Provider::ALL;
-    order.sort_by_key(|provider| !providers::is_set_up(&settings, *provider));
+    order.sort_by_key(|provider| {
+        (!settings.is_set_up(*provider), *provider != Provider::Transformers)
+    });
     let groups = order.map(|provider| {
-        let ready = providers::is_set_up(&settings, provider);
-        group(session, provider, ready, Catalogue::load(&settings, provider), query)
+        if provider.has_library() {
+            return local_group(session, provider, query);
+        }
+        let ready = settings.is_set_up(provider);
+        group(session, provider, ready, Catalogue::load(&settings, provider), query).into_any()
     });
     view! {
         <div on:keydown=move_focus>
@@ -92,10 +113,7 @@ fn group(
         close_popover("models");
         open_options(&providers::place(provider));
     };
-    let matches = move |id: &str| {
-        let name = format!("{label} {id}").to_lowercase();
-        query.read().to_lowercase().split_whitespace().all(|word| name.contains(word))
-    };
+    let matches = move |id: &str| matches(query, provider, id);
     let ids = Memo::new(move |_| {
         catalogue.ids.get().into_iter().filter(|id| matches(id)).collect::<Vec<_>>()
     });
@@ -134,6 +152,52 @@ fn group(
             </div>
         </Show>
     }
+}
+
+/// Choosing a model that is not installed starts its install, and the menu stays open to show it.
+fn local_group(session: Session, provider: Provider, query: RwSignal<String>) -> AnyView {
+    let (app, label) = (session.app, provider.preset().label);
+    let shelf = Shelf::load(app, provider);
+    let picked = session.select(|state| state.chat.model.clone());
+    let models = Memo::new(move |_| {
+        let found =
+            |m: &ModelName| matches(query, provider, &format!("{} {}", m.id, library::label(m)));
+        shelf.models().into_iter().filter(found).collect::<Vec<_>>()
+    });
+    let option = move |model: ModelName| {
+        let name = StoredValue::new(model.clone());
+        let current = move || picked.get() == Some(name.get_value());
+        let ready = move || shelf.has(&name.get_value());
+        let press = move |_| {
+            if untrack(ready) {
+                return pick(session, Some(name.get_value()));
+            }
+            session.tell(|chat| Request::SetModel { chat, model: Some(name.get_value()) });
+            library::install(app, name.get_value());
+        };
+        let mark = move || match ready() {
+            true => current().then(|| Icon::Check.view().into_any()),
+            false => library::install_of(app, &name.get_value()).is_none().then(setup_tag),
+        };
+        view! {
+            <div data-model=model.id.clone()>
+                <button type="button" class="choice" aria-current=move || current().then_some("true") on:click=press>
+                    {shelf.caption(model.clone())}{mark}
+                </button>
+                {library::progress(app, model.clone())}
+            </div>
+        }
+    };
+    view! {
+        <Show when=move || !models.read().is_empty()>
+            <div role="group" aria-label=label>
+                <h3>{label}</h3>
+                {move || shelf.error.get().map(|error| view! { <small class="error">{error}</small> })}
+                <For each=move || models.get() key=Clone::clone children=option />
+            </div>
+        </Show>
+    }
+    .into_any()
 }
 
 fn choice(label: String, current: bool, press: impl Fn() + 'static) -> AnyView {

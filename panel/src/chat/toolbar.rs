@@ -1,39 +1,16 @@
 //! The strip above the composer: the model, the tokens used and the tools on offer.
 
 use leptos::prelude::*;
-use protocol::{
-    model::Usage,
-    tools::{Declaration, agent_catalogue},
-};
+use protocol::tools::{Declaration, agent_catalogue};
 
-use super::{picker::picker, session::Session};
-use crate::{
-    format::compact,
-    widgets::{Icon, facts, popover},
-};
+use super::{picker::picker, session::Session, spending::spending};
+use crate::widgets::{Icon, popover};
 
 pub fn toolbar(session: Session) -> impl IntoView {
     view! {
         <div class="toolbar line">
-            {picker(session)}<span class="grow"></span>{usage(session)}{crate::logins::save_button(session.app)}{badge(session)}
+            {picker(session)}<span class="grow"></span>{spending(session)}{crate::logins::save_button(session.app)}{badge(session)}
         </div>
-    }
-}
-
-fn usage(session: Session) -> impl IntoView {
-    let usage = session.select(|state| state.chat.usage);
-    let total = move || usage.get().input + usage.get().output;
-    let face = move || format!("{} tokens", compact(total()));
-    let details = move || {
-        let Usage { input, cached, output, cost } = usage.get();
-        let counts = [("Sent", input), ("Of those, cached", cached), ("Received", output)];
-        let cost = (cost > 0.0).then(|| ("Cost", format!("${cost:.4}")));
-        facts(counts.map(|(name, count)| (name, count.to_string())).into_iter().chain(cost))
-    };
-    view! {
-        <Show when=move || total() != 0>
-            {popover("usage", "Tokens in this chat", face, move || details)}
-        </Show>
     }
 }
 

@@ -42,7 +42,7 @@ fn first_run() -> impl IntoView {
             you pick."
         </p>
         <div class="suggestions two">
-            {Provider::ALL[..5].iter().copied().map(offer).collect_view()}
+            {Provider::ALL[..4].iter().copied().chain([Provider::Transformers]).map(offer).collect_view()}
             {button("suggestion", "Another…", another)}
         </div>
     }

@@ -5,10 +5,12 @@ mod audit;
 mod bridge;
 mod confirm;
 mod data;
+mod library;
 mod logins;
 mod memory;
 mod models;
 pub mod providers;
+mod routing;
 mod safety;
 mod search;
 
@@ -25,6 +27,7 @@ struct Section {
 
 const SECTIONS: &[Section] = &[
     Section { id: "models", title: "Models", icon: Icon::Settings, view: models::section },
+    Section { id: "routing", title: "Routing and cost", icon: Icon::Tools, view: routing::section },
     Section { id: "memory", title: "Memory", icon: Icon::History, view: memory::section },
     Section { id: "search", title: "Search", icon: Icon::Globe, view: search::section },
     Section { id: "safety", title: "Safety", icon: Icon::Shield, view: safety::section },

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use protocol::{mode::Tier, provider::Provider, settings::Settings};
 
-use super::{account::account_form, group, providers};
+use super::{account::account_form, group, library, providers};
 use crate::app::App;
 
 pub fn section(app: App, place: Memo<String>) -> AnyView {
@@ -13,9 +13,10 @@ pub fn section(app: App, place: Memo<String>) -> AnyView {
         Provider::ALL.into_iter().find(|p| place.get() == p.preset().id).unwrap_or(first)
     });
     let tile = move |provider: Provider| {
-        let ready = move || providers::is_set_up(&settings.read(), provider);
+        let ready = move || settings.read().is_set_up(provider);
         let note = move || match (ready(), provider.preset()) {
             (true, _) => "Set up",
+            _ if provider.is_in_browser() => "No key, no install",
             (_, preset) if preset.key_page.is_some() => "Needs a key",
             (_, preset) if preset.address.is_empty() => "Needs an address",
             _ => "On this computer",
@@ -35,7 +36,7 @@ pub fn section(app: App, place: Memo<String>) -> AnyView {
         <div class="tiles">{Provider::ALL.map(tile)}</div>
         {move || {
             let provider = selected.get();
-            untrack(|| account_form(app, provider))
+            (!provider.is_in_browser()).then(|| untrack(|| account_form(app, provider)))
         }}
     };
     view! {
@@ -44,6 +45,10 @@ pub fn section(app: App, place: Memo<String>) -> AnyView {
             "Keys stay in this browser, and are sent only to their provider.",
             provider,
         )}
+        {move || {
+            let provider = selected.get();
+            provider.has_library().then(|| untrack(|| library::manager(app, provider)))
+        }}
         {group("Defaults", "A chat can pick another model in the panel.", defaults(app, settings))}
     }
     .into_any()

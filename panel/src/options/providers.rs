@@ -15,13 +15,6 @@ pub fn place(provider: Provider) -> String {
     format!("models/{}", provider.preset().id)
 }
 
-/// A local server needs no key, but it is not contacted until the user has chosen it.
-pub fn is_set_up(settings: &Settings, provider: Provider) -> bool {
-    let chosen = settings.accounts.contains_key(&provider)
-        || settings.model.as_ref().is_some_and(|model| model.provider == provider);
-    chosen && !settings.account(provider).needs_setup(provider)
-}
-
 /// A provider's model ids: those known at once, joined by those that its server lists.
 #[derive(Clone, Copy)]
 pub struct Catalogue {
@@ -33,8 +26,9 @@ impl Catalogue {
     pub fn load(settings: &Settings, provider: Provider) -> Self {
         let catalogue = Catalogue { ids: RwSignal::default(), error: RwSignal::default() };
         catalogue.add(provider.preset().models.iter().map(|id| id.to_string()));
+        catalogue.add(provider.lineup().into_iter().flatten().map(str::to_owned));
         catalogue.add(settings.model.clone().filter(|m| m.provider == provider).map(|m| m.id));
-        if is_set_up(settings, provider) {
+        if settings.is_set_up(provider) {
             let account = settings.account(provider);
             spawn_local(async move { _ = catalogue.fetch(provider, account).await });
         }

@@ -1,6 +1,10 @@
 //! The worker's connections to model providers.
 
-use std::{cell::RefCell, collections::HashMap, pin::pin};
+pub mod library;
+mod network;
+mod runtime;
+
+use std::{cell::RefCell, collections::HashMap, pin::pin, rc::Rc};
 
 use agent::Profile;
 use async_trait::async_trait;
@@ -14,7 +18,9 @@ use protocol::{
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-use crate::platform;
+pub use self::network::network;
+use self::runtime::Runtime;
+use crate::{platform, worker::worker};
 
 /// A local server answers a listing at once if it is there at all.
 const DISCOVERY_MS: u64 = 1_500;
@@ -35,6 +41,8 @@ pub struct Model {
     client: Client,
     id: String,
     pub profile: Profile,
+    /// It runs on this computer.
+    pub local: bool,
 }
 
 #[async_trait(?Send)]
@@ -44,7 +52,12 @@ impl agent::Model for Model {
         prompt: Prompt<'_>,
         on_delta: &mut dyn for<'a> FnMut(Delta<'a>),
     ) -> Result<Reply, ModelError> {
-        self.client.complete(&self.id, prompt, on_delta).await
+        // The history may hold images from a model that could see them.
+        let messages = match self.profile.vision {
+            true => prompt.messages.into(),
+            false => models::without_images(prompt.messages),
+        };
+        self.client.complete(&self.id, Prompt { messages: &messages, ..prompt }, on_delta).await
     }
 }
 
@@ -74,7 +87,13 @@ impl Providers {
         if provider == Provider::Ollama {
             hide_origin_from(account.address_for(provider)).await;
         }
-        let client = Client::new(provider, account);
+        let client = match provider.is_in_browser() {
+            true => {
+                let hub = account.address_for(provider).into();
+                Client::over(Rc::new(Runtime { provider, hub }), provider, account)
+            }
+            false => Client::over(network(), provider, account),
+        };
         let connection = Connection {
             account: account.clone(),
             client: client.clone(),
@@ -93,6 +112,11 @@ impl Providers {
             );
             return Err(ModelError { kind: ModelErrorKind::BadKey, message });
         }
+        let local_only = worker().settings.get().is_local_only();
+        let runs_here = choice.account.runs_here(&choice.name);
+        if local_only && !runs_here {
+            return Err(not_local(&choice.name));
+        }
         let client = self.client(*provider, &choice.account).await;
         let known = self
             .0
@@ -101,17 +125,22 @@ impl Providers {
             .and_then(|connection| connection.described.get(id).cloned());
         let info = match known {
             Some(info) => Some(info),
+            // Only the description tells whether the server would pass the page on.
+            None if local_only => Some(client.describe(id).await?),
             // If this fails, so will the first turn, which reports it and knows when to retry.
             None => within(DESCRIBE_MS, client.describe(id)).await.and_then(Result::ok),
         };
         if let (Some(info), Some(connection)) = (&info, self.0.borrow_mut().get_mut(provider)) {
             connection.described.insert(id.clone(), info.clone());
         }
-        Ok(Model {
-            client,
-            id: id.clone(),
-            profile: Profile::new(*provider, &info.unwrap_or_default(), choice.tier),
-        })
+        let info = info.unwrap_or_default();
+        if local_only && info.relayed {
+            return Err(not_local(&choice.name));
+        }
+        // The runtimes in the browser take no tools, which the other tiers need.
+        let tier = choice.tier.filter(|_| !provider.is_in_browser());
+        let profile = Profile::new(*provider, &info, tier);
+        Ok(Model { client, id: id.clone(), profile, local: runs_here && !info.relayed })
     }
 
     /// The most capable model of an Ollama that runs at its usual address.
@@ -121,10 +150,18 @@ impl Providers {
         let size = |model: &ModelInfo| model.billions_of_parameters.unwrap_or_default();
         let best = models
             .into_iter()
-            .filter(|model| !model.id.contains("embed"))
+            .filter(|model| !model.id.contains("embed") && !model.relayed)
             .max_by(|a, b| size(a).total_cmp(&size(b)))?;
         Some(ModelName { provider: Provider::Ollama, id: best.id })
     }
+}
+
+fn not_local(model: &ModelName) -> ModelError {
+    let message = format!(
+        "{model} does not run on this computer, and routing is set to Local. Pick a local model, \
+         or change the template in Settings."
+    );
+    ModelError { kind: ModelErrorKind::Other, message }
 }
 
 /// Stock Ollama refuses an extension's `Origin`. The rule removes it from our own requests to
