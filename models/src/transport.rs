@@ -37,7 +37,8 @@ pub trait Transport {
     async fn sleep(&self, duration: Duration);
 }
 
-pub(crate) fn request(method: Method, url: &Url, body: Option<&Value>) -> Option<Request> {
+/// `None` if the address cannot be requested.
+pub fn request(method: Method, url: &Url, body: Option<&Value>) -> Option<Request> {
     let request = http::Request::builder().method(method).uri(url.as_str());
     match body {
         Some(body) => request.header(CONTENT_TYPE, "application/json").body(body.to_string()).ok(),
@@ -46,7 +47,7 @@ pub(crate) fn request(method: Method, url: &Url, body: Option<&Value>) -> Option
 }
 
 /// Gives up on a server that says nothing for `silence`, before its reply or within it.
-pub(crate) async fn send(
+pub async fn send(
     transport: &Rc<dyn Transport>,
     request: Request,
     silence: Duration,
@@ -71,7 +72,7 @@ async fn within<T>(
 }
 
 /// As much of a body as arrives.
-pub(crate) async fn read(response: Response) -> Vec<u8> {
+pub async fn read(response: Response) -> Vec<u8> {
     let (mut body, mut bytes) = (response.into_body(), Vec::new());
     while bytes.len() < LARGEST_DOCUMENT
         && let Some(Ok(chunk)) = body.next().await

@@ -27,6 +27,8 @@ const DISCOVERY_MS: u64 = 1_500;
 /// A model's description only tunes the run, so the run does not wait long for it.
 const DESCRIBE_MS: u64 = 5_000;
 
+const OLLAMA_RULE: i32 = 1;
+
 /// A model, and how to reach it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Choice {
@@ -85,7 +87,7 @@ impl Providers {
             return known.client.clone();
         }
         if provider == Provider::Ollama {
-            hide_origin_from(account.address_for(provider)).await;
+            hide_origin_from(account.address_for(provider), OLLAMA_RULE).await;
         }
         let client = match provider.is_in_browser() {
             true => {
@@ -166,11 +168,10 @@ fn not_local(model: &ModelName) -> ModelError {
 
 /// Stock Ollama refuses an extension's `Origin`. The rule removes it from our own requests to
 /// that address alone, so web pages gain nothing.
-async fn hide_origin_from(address: &str) {
-    const RULE: i32 = 1;
+pub async fn hide_origin_from(address: &str, id: i32) {
     let Ok(url) = url::Url::parse(address) else { return };
     let rule = json!({
-        "id": RULE,
+        "id": id,
         "action": { "type": "modifyHeaders", "requestHeaders": [{ "header": "Origin", "operation": "remove" }] },
         "condition": {
             "urlFilter": format!("|{}/", url.origin().ascii_serialization()),
@@ -178,7 +179,7 @@ async fn hide_origin_from(address: &str) {
             "resourceTypes": ["xmlhttprequest", "other"],
         },
     });
-    let update = json!({ "removeRuleIds": [RULE], "addRules": [rule] });
+    let update = json!({ "removeRuleIds": [id], "addRules": [rule] });
     // Without the rule, Ollama's own refusal tells the user what to do.
     chrome::call::<IgnoredAny, _>("declarativeNetRequest.updateSessionRules", (update,)).await.ok();
 }

@@ -10,7 +10,8 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use wasm_streams::ReadableStream;
 use web_sys::{
-    AbortController, Headers, RequestInit, RequestRedirect, ResponseType, WorkerGlobalScope,
+    AbortController, Headers, RequestCredentials, RequestInit, RequestRedirect, ResponseType,
+    WorkerGlobalScope,
 };
 
 use crate::platform;
@@ -63,6 +64,8 @@ async fn fetch(request: &Request, abort: &AbortController) -> Result<web_sys::Re
     options.set_method(request.method().as_str());
     options.set_headers(&headers);
     options.set_redirect(RequestRedirect::Manual);
+    // An extension's requests would otherwise carry the user's cookies.
+    options.set_credentials(RequestCredentials::Omit);
     options.set_signal(Some(&abort.signal()));
     if !request.body().is_empty() {
         options.set_body(&request.body().into());

@@ -8,7 +8,7 @@ use protocol::{
 };
 use serde::de::IgnoredAny;
 
-use super::group;
+use super::{confirm::confirming_button, group};
 use crate::{
     app::App,
     format,
@@ -55,13 +55,8 @@ fn row(app: App, shelf: Shelf, model: ModelName) -> AnyView {
         )
     };
     let remove = move || {
-        let model = name.get_value();
-        let question = format!("Remove {}? It would have to be downloaded again.", model.id);
-        if window().confirm_with_message(&question) == Ok(true) {
-            app.ask(Request::Library { request: Remove { model } }, move |_: IgnoredAny| {
-                shelf.refresh()
-            });
-        }
+        let request = Request::Library { request: Remove { model: name.get_value() } };
+        app.ask(request, move |_: IgnoredAny| shelf.refresh());
     };
     let removable = model.provider != Provider::Chrome;
     let controls = move || {
@@ -74,7 +69,7 @@ fn row(app: App, shelf: Shelf, model: ModelName) -> AnyView {
                     true => view! { <small class="ready">"Default"</small> }.into_any(),
                     false => button("button small", "Make default", make_default),
                 }}
-                {removable.then(|| button("button small danger", "Remove", remove))}
+                {removable.then(|| confirming_button("Remove", "Delete its files", remove))}
             }
             .into_any(),
         })
