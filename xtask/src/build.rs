@@ -81,7 +81,13 @@ pub fn program_name() -> String {
 }
 
 fn program(profile: Profile) -> Result<()> {
-    profile.cargo("build").args(["--package", "outrigger"]).run()?;
+    let mut command = profile.cargo("build");
+    command.args(["--package", "outrigger", "--bin", "outrigger"]);
+    if profile == Profile::Quick {
+        // With the same features as the tests ask for, each library is compiled once for both.
+        command.args(["--package", "outrigger-tests"]);
+    }
+    command.run()?;
     let built = target_folder().join(profile.folder()).join(program_name());
     let output = Path::new("dist").join(program_name());
     when_stale(&output, &scratch("program.stamp"), &fingerprint(&built)?, || {
