@@ -1,0 +1,10 @@
+//! Finding targets, preparing and checking input, and waiting for its effects.
+
+pub mod aim;
+pub mod operate;
+pub mod options;
+mod phrase;
+pub mod resolve;
+pub mod settle;
+pub mod simulate;
+pub mod watch;
