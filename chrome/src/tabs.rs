@@ -1,6 +1,7 @@
 //! `chrome.tabs`.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde_json::json;
 
 use crate::{Result, call};
 
@@ -31,4 +32,26 @@ pub async fn get(id: i32) -> Result<Tab> {
 
 pub async fn query(query: Query) -> Result<Vec<Tab>> {
     call("tabs.query", (query,)).await
+}
+
+/// Opens a tab without showing it.
+pub async fn create_hidden(url: &str, window: Option<i32>) -> Result<Tab> {
+    let mut properties = json!({ "url": url, "active": false });
+    if let Some(window) = window {
+        properties["windowId"] = window.into();
+    }
+    call("tabs.create", (properties,)).await
+}
+
+pub async fn navigate(id: i32, url: &str) -> Result<()> {
+    call::<IgnoredAny, _>("tabs.update", (id, json!({ "url": url }))).await.map(drop)
+}
+
+/// Sends text to the content script of one document, and returns the text that it answers.
+pub fn send_message(
+    id: i32,
+    document: &str,
+    message: &str,
+) -> impl Future<Output = Result<String>> + use<> {
+    call("tabs.sendMessage", (id, message.to_owned(), json!({ "documentId": document })))
 }

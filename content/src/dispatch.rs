@@ -23,7 +23,11 @@ thread_local! {
 pub async fn answer(message: &str) -> String {
     let reply = match serde_json::from_str(message) {
         Ok(envelope) => serve(envelope).await,
-        Err(error) => Reply { answer: Err(Problem::Browser(error.to_string())), refs_used: 0, secrets: Vec::new() },
+        Err(error) => Reply {
+            answer: Err(Problem::Browser(error.to_string())),
+            refs_used: 0,
+            secrets: Vec::new(),
+        },
     };
     serde_json::to_string(&reply).unwrap_or_default()
 }
@@ -46,13 +50,25 @@ fn json(answer: impl Serialize) -> Result<Box<RawValue>, Problem> {
 }
 
 async fn handle(request: Request) -> Result<Box<RawValue>, Problem> {
-    if matches!(request, Request::Snapshot { .. } | Request::Changes { .. } | Request::Find { .. } | Request::Candidates { .. }) {
+    if matches!(
+        request,
+        Request::Snapshot { .. }
+            | Request::Changes { .. }
+            | Request::Find { .. }
+            | Request::Candidates { .. }
+    ) {
         probe::expire_handlers();
     }
     match request {
-        Request::Ribbon(on) => json(set_controlled(on)),
+        Request::Ribbon(on) => {
+            set_controlled(on);
+            json(())
+        }
         Request::Ready { ms } => json(settle::until_ready(ms.into()).await),
-        Request::Announce { token } => json(frames::announce(&token)),
+        Request::Announce { token } => {
+            frames::announce(&token);
+            json(())
+        }
         Request::Owners { tokens } => json(frames::owners(&tokens).await),
         Request::Issued(number) => json(refs::issued(number)),
         Request::Snapshot { start, budget } => {
@@ -65,7 +81,9 @@ async fn handle(request: Request) -> Result<Box<RawValue>, Problem> {
         }
         Request::Find { query } => json(find::search(&query)),
         Request::Markdown => json(read::article()),
-        Request::Extract { kind, root, ms } => json(extract::rows(kind, root.map(refs::element).transpose()?, ms.into()).await?),
+        Request::Extract { kind, root, ms } => {
+            json(extract::rows(kind, root.map(refs::element).transpose()?, ms.into()).await?)
+        }
         Request::Inspect { element, highlight } => {
             let element = refs::element(element)?;
             if highlight {
@@ -73,7 +91,9 @@ async fn handle(request: Request) -> Result<Box<RawValue>, Problem> {
             }
             json(inspect::report(&element))
         }
-        Request::Visible(element) => json(refs::node(element).is_ok_and(|element| sight::is_visible(&aim::face(&element)))),
+        Request::Visible(element) => {
+            json(refs::node(element).is_ok_and(|element| sight::is_visible(&aim::face(&element))))
+        }
         Request::Candidates { limit } => json(find::candidates(limit)),
         Request::LinksTo(address) => json(find::links_to(&address)),
         Request::Scene { labels, whole } => {
@@ -81,15 +101,24 @@ async fn handle(request: Request) -> Result<Box<RawValue>, Problem> {
             json(find::scene(labels, whole))
         }
         Request::Resolve { target, purpose } => json(resolve::resolve(&target, purpose)?),
-        Request::Options { control, wanted } => json(options::custom(&refs::node(control).unwrap_or_else(|_| crate::dom::focused()), &wanted)),
+        Request::Options { control, wanted, opened } => json(options::custom(
+            &refs::node(control).unwrap_or_else(|_| crate::dom::focused()),
+            &wanted,
+            opened,
+        )),
         Request::Aim { element, reach } => {
             let aim = aim::aim(refs::element(element)?, reach).await?;
             // Scrolling to it may have made a virtual list give the element to another row.
             refs::element(element)?;
             json(aim)
         }
-        Request::Project { owner, point, check } => json(aim::project(&refs::node(owner)?, point, check).await?),
-        Request::Arm { call, touched, guard } => json(watch::arm(call, touched.map(refs::element).transpose()?, guard)),
+        Request::Project { owner, point, check } => {
+            json(aim::project(&refs::node(owner)?, point, check).await?)
+        }
+        Request::Arm { call, touched, guard } => {
+            watch::arm(call, touched.map(refs::element).transpose()?, guard);
+            json(())
+        }
         Request::Settle { ms, watch } => json(settle::after_action(ms.into(), watch).await),
         Request::Complaint { call } => json(changes::complaint(call)),
         Request::ReadBack(element) => json(operate::read_back(&refs::node(element)?)),
@@ -102,9 +131,16 @@ async fn handle(request: Request) -> Result<Box<RawValue>, Problem> {
             }
             json(outcome)
         }
-        Request::Simulate(inputs) => json(simulate::send(inputs)),
-        Request::Storage { session, action, entries } => json(site::storage(session, action, &entries)?),
-        Request::Alter { element, alteration, name, value } => json(site::alter(&refs::element(element)?, alteration, &name, &value)?),
+        Request::Simulate(inputs) => {
+            simulate::send(inputs);
+            json(())
+        }
+        Request::Storage { session, action, entries } => {
+            json(site::storage(session, action, &entries)?)
+        }
+        Request::Alter { element, alteration, name, value } => {
+            site::alter(&refs::element(element)?, alteration, &name, &value).and_then(json)
+        }
         Request::Metrics => json(site::metrics()),
     }
 }

@@ -5,7 +5,10 @@
 
 use std::{cell::RefCell, collections::BTreeMap};
 
-use protocol::{page::{Rect, Slot}, target::Ref};
+use protocol::{
+    page::{Rect, Slot},
+    target::Ref,
+};
 use wasm_bindgen::JsValue;
 
 use crate::{dom::*, read::line::Line, refs};
@@ -24,7 +27,9 @@ pub fn install() {
         if source.is_null() || source == JsValue::from(window()) {
             return;
         }
-        if let Some(token) = event.string("data").strip_prefix(PREFIX).filter(|_| event.is_trusted()) {
+        if let Some(token) =
+            event.string("data").strip_prefix(PREFIX).filter(|_| event.is_trusted())
+        {
             event.stop();
             SOURCES.with_borrow_mut(|sources| _ = sources.entry(token.into()).or_insert(source));
             wake();
@@ -38,20 +43,38 @@ pub fn announce(token: &str) {
 
 pub async fn owners(tokens: &[String]) -> Vec<Option<Ref>> {
     let deadline = now() + 500.0;
-    while now() < deadline && !SOURCES.with_borrow(|sources| tokens.iter().all(|token| sources.contains_key(token))) {
+    while now() < deadline
+        && !SOURCES.with_borrow(|sources| tokens.iter().all(|token| sources.contains_key(token)))
+    {
         doze(20.0).await;
     }
     let elements = page_root().deep_all(js!("iframe,frame,object"));
     let sources = SOURCES.take();
-    let owner = |token| refs::of(elements.iter().find(|element| Some(&element.prop("contentWindow")) == sources.get(token))?);
+    let owner = |token| {
+        refs::of(
+            elements
+                .iter()
+                .find(|element| Some(&element.prop("contentWindow")) == sources.get(token))?,
+        )
+    };
     tokens.iter().map(owner).collect()
 }
 
 pub fn content_box(owner: &Node) -> Rect {
     let (rect, style) = (owner.rect(), style_of(owner));
-    let padding = |side| serde_json::from_str::<f64>(style.value(side).trim_end_matches("px")).unwrap_or_default();
-    let (left, top) = (owner.float("clientLeft") + padding(js!("padding-left")), owner.float("clientTop") + padding(js!("padding-top")));
-    Rect { x: rect.x + left, y: rect.y + top, width: rect.width - 2.0 * left, height: rect.height - 2.0 * top }
+    let padding = |side| {
+        serde_json::from_str::<f64>(style.value(side).trim_end_matches("px")).unwrap_or_default()
+    };
+    let (left, top) = (
+        owner.float("clientLeft") + padding(js!("padding-left")),
+        owner.float("clientTop") + padding(js!("padding-top")),
+    );
+    Rect {
+        x: rect.x + left,
+        y: rect.y + top,
+        width: rect.width - 2.0 * left,
+        height: rect.height - 2.0 * top,
+    }
 }
 
 pub fn slot(owner: &Node) -> Option<Slot> {
@@ -59,5 +82,10 @@ pub fn slot(owner: &Node) -> Option<Slot> {
 }
 
 pub fn slots(lines: &[Line]) -> Vec<Slot> {
-    lines.iter().filter(|line| line.role() == "iframe").take(MOST_FRAMES).filter_map(|line| slot(&line.node)).collect()
+    lines
+        .iter()
+        .filter(|line| line.role() == "iframe")
+        .take(MOST_FRAMES)
+        .filter_map(|line| slot(&line.node))
+        .collect()
 }

@@ -36,7 +36,10 @@ use dom::Dynamic;
 use wasm_bindgen::prelude::*;
 
 #[inline(never)]
-fn interned(cache: &'static LocalKey<Cell<Option<&'static JsValue>>>, text: &str) -> &'static JsValue {
+fn interned(
+    cache: &'static LocalKey<Cell<Option<&'static JsValue>>>,
+    text: &str,
+) -> &'static JsValue {
     let value = cache.get().unwrap_or_else(|| Box::leak(Box::new(text.into())));
     cache.set(Some(value));
     value
@@ -55,13 +58,19 @@ fn start() {
     frames::install();
     probe::install();
 
-    let on_message = Closure::<dyn Fn(JsValue, JsValue, JsValue) -> bool>::new(|message: JsValue, _, respond: JsValue| {
-        let Some(message) = message.as_string() else { return false };
-        wasm_bindgen_futures::spawn_local(async move {
-            let reply = dispatch::answer(&message).await;
-            respond.invoke("call", &[&JsValue::NULL, &reply.into()]);
-        });
-        true
-    });
-    window.prop("chrome").prop("runtime").prop("onMessage").invoke("addListener", &[&on_message.into_js_value()]);
+    let on_message = Closure::<dyn Fn(JsValue, JsValue, JsValue) -> bool>::new(
+        |message: JsValue, _, respond: JsValue| {
+            let Some(message) = message.as_string() else { return false };
+            wasm_bindgen_futures::spawn_local(async move {
+                let reply = dispatch::answer(&message).await;
+                respond.invoke("call", &[&JsValue::NULL, &reply.into()]);
+            });
+            true
+        },
+    );
+    window
+        .prop("chrome")
+        .prop("runtime")
+        .prop("onMessage")
+        .invoke("addListener", &[&on_message.into_js_value()]);
 }

@@ -38,17 +38,22 @@ fn styled(tag: &str, css: &str, text: &str) -> Node {
 impl Overlay {
     fn new() -> Self {
         let (host, stop) = (styled(TAG, HOST_STYLE, ""), styled("button", STOP_STYLE, "Stop"));
-        let (ribbon, outline) = (styled("div", RIBBON_STYLE, "Outrigger is working"), styled("div", "", ""));
+        let (ribbon, outline) =
+            (styled("div", RIBBON_STYLE, "Outrigger is working"), styled("div", "", ""));
         // The page's own Tab order, which the agent may follow, must not lead here.
         stop.put("tabIndex", -1);
         listen(&stop, "click", |event| {
             if event.is_trusted() {
-                window().prop("chrome").prop("runtime").invoke("sendMessage", &[&STOP_MESSAGE.into()]);
+                window()
+                    .prop("chrome")
+                    .prop("runtime")
+                    .invoke("sendMessage", &[&STOP_MESSAGE.into()]);
             }
         });
         ribbon.invoke("append", &[&stop]);
         ribbon.prop("style").put("display", "none");
-        let root: Node = host.invoke("attachShadow", &[&object(r#"{"mode":"closed"}"#)]).unchecked_into();
+        let root: Node =
+            host.invoke("attachShadow", &[&object(r#"{"mode":"closed"}"#)]).unchecked_into();
         root.invoke("append", &[&outline, &ribbon]);
         Overlay { host, ribbon, outline }
     }
@@ -85,12 +90,17 @@ pub fn mark(element: &Node, ms: f64) {
         return;
     }
     let rect = face(element).rect();
-    let [x, y, width, height] = [rect.x, rect.y, rect.width, rect.height].map(|length| length as i32);
-    let css = format!("position:fixed;left:{x}px;top:{y}px;width:{width}px;height:{height}px;opacity:0;border-radius:4px;outline:2px solid #14a3b8;outline-offset:2px");
+    let [x, y, width, height] =
+        [rect.x, rect.y, rect.width, rect.height].map(|length| length as i32);
+    let css = format!(
+        "position:fixed;left:{x}px;top:{y}px;width:{width}px;height:{height}px;opacity:0;border-radius:4px;outline:2px solid #14a3b8;outline-offset:2px"
+    );
     with_shown(|overlay| {
         overlay.outline.prop("style").put("cssText", css);
         // A stepped animation draws twice, where a fade would draw on every frame.
-        overlay.outline.invoke("animate", &[&object(r#"{"opacity":[1,0],"easing":"step-end"}"#), &ms.into()]);
+        overlay
+            .outline
+            .invoke("animate", &[&object(r#"{"opacity":[1,0],"easing":"step-end"}"#), &ms.into()]);
     });
 }
 

@@ -33,7 +33,9 @@ pub fn install() {
     let window = window();
     listen(&window, "outrigger-status", |event| ANSWER.set(event.string("detail")));
     listen(&window, "outrigger-progress", |_| wake());
-    listen(&window, "outrigger-handler", |event| HANDLERS.with(|handlers| handlers.add(event.path().get(0).unchecked_ref())));
+    listen(&window, "outrigger-handler", |event| {
+        HANDLERS.with(|handlers| handlers.add(event.path().get(0).unchecked_ref()))
+    });
     listen(&document(), "DOMContentLoaded", |_| wake());
 }
 

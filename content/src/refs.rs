@@ -83,7 +83,11 @@ pub fn last(element: &Node) -> Option<Ref> {
 /// The element's ref, which is new if it had none or now stands for something else.
 pub fn of(element: &Node) -> Option<Ref> {
     let now = meaning(element);
-    let holds = |known: &Ref| REGISTRY.with_borrow(|registry| registry.entries.get(&known.0).is_some_and(|entry| agrees(&entry.meaning, &now)));
+    let holds = |known: &Ref| {
+        REGISTRY.with_borrow(|registry| {
+            registry.entries.get(&known.0).is_some_and(|entry| agrees(&entry.meaning, &now))
+        })
+    };
     last(element).filter(holds).or_else(|| {
         let new = mint(element, now)?;
         REGISTRY.with_borrow(|registry| registry.numbers.assign(element, new.0));
@@ -117,7 +121,9 @@ pub fn element(number: Ref) -> Result<Node, Problem> {
         return Err(Problem::Recycled(number));
     }
     let now = meaning(&element);
-    let holds = REGISTRY.with_borrow(|registry| registry.entries.get(&number.0).is_some_and(|entry| agrees(&entry.meaning, &now)));
+    let holds = REGISTRY.with_borrow(|registry| {
+        registry.entries.get(&number.0).is_some_and(|entry| agrees(&entry.meaning, &now))
+    });
     if holds { Ok(element) } else { Err(Problem::Recycled(number)) }
 }
 
@@ -136,7 +142,8 @@ impl ActedRow {
 
     fn new(row: Node) -> Self {
         // A leading position number stays the same when another row moves in.
-        let title = row::lead(&row, None).into_iter().find(|piece| piece.chars().any(char::is_alphabetic));
+        let title =
+            row::lead(&row, None).into_iter().find(|piece| piece.chars().any(char::is_alphabetic));
         ActedRow { title, siblings: row.parent().map_or(0, |list| list.element_count()), row }
     }
 
@@ -146,9 +153,14 @@ impl ActedRow {
             return;
         }
         for element in self.row.all(js!("*")).take(200).chain([self.row.clone()]) {
-            let Some(number) = last(&element).filter(|_| facts::destination(&element).is_none()) else { continue };
+            let Some(number) = last(&element).filter(|_| facts::destination(&element).is_none())
+            else {
+                continue;
+            };
             let meaning = meaning(&element);
-            REGISTRY.with_borrow_mut(|registry| registry.entries.get_mut(&number.0).map(|entry| entry.meaning = meaning));
+            REGISTRY.with_borrow_mut(|registry| {
+                registry.entries.get_mut(&number.0).map(|entry| entry.meaning = meaning)
+            });
         }
     }
 }

@@ -1,7 +1,19 @@
 //! The executor: tabs, frames, debugger, input, settling and tool handlers.
+//!
+//! - `browser` keeps what the browser tells us about each leased tab.
+//! - `page` reaches into a tab's frames: it finds targets, sends input and waits for effects.
+//! - `steps` runs the step vocabulary, and `tools` answers each tool.
 
+mod browser;
+mod call;
+mod failure;
+mod page;
+mod redact;
 mod session;
+mod steps;
 mod supervisor;
+mod tools;
 
-pub use session::{Engine, Session, SessionEvent, SessionState};
+pub use browser::Engine;
+pub use session::{Session, SessionEvent, SessionState};
 pub use supervisor::Supervisor;

@@ -5,6 +5,7 @@ use protocol::{
     file::File,
     intent::{Clearance, Intent, Refusal},
     output::Status,
+    procedure::Report,
 };
 
 /// The gate, the journal and the caller's files, as one call sees them.
@@ -22,6 +23,9 @@ pub trait Supervisor {
 
     /// Tells whoever is watching which step has begun.
     fn progress(&self, text: &str);
+
+    /// Tells a recorder how each step of `act` ended, with a target that finds its control again.
+    fn stepped(&self, _report: Report) {}
 
     /// A file that the user attached or the client sent.
     async fn file(&self, name: &str) -> Result<File, Refusal>;

@@ -138,4 +138,6 @@ pub struct Candidate {
     /// The options of a select.
     pub options: Vec<String>,
     pub in_viewport: bool,
+    /// Words of its row, if other controls share its name.
+    pub row: String,
 }

@@ -66,7 +66,7 @@ pub enum Request {
     Inspect { element: Ref, highlight: bool },
     /// `bool`.
     Visible(Ref),
-    /// `Vec<Candidate>`.
+    /// `(Vec<Candidate>, Vec<Slot>)`.
     Candidates { limit: usize },
     /// Whether the page links to exactly this address: `bool`.
     LinksTo(String),
@@ -74,8 +74,9 @@ pub enum Request {
     Scene { labels: bool, whole: bool },
     /// [`Resolution`].
     Resolve { target: Target, purpose: Purpose },
-    /// The visible options of the list that a control opened: [`Options`].
-    Options { control: Ref, wanted: String },
+    /// The visible options of a control's list. Once we have `opened` it, whatever came into
+    /// view counts too: [`Options`].
+    Options { control: Ref, wanted: String, opened: bool },
     /// Bring an element within reach, and describe it: [`Aim`].
     Aim { element: Ref, reach: Reach },
     /// Where a point of a child frame lies in this one, if nothing covers it: [`Point`].
@@ -176,7 +177,10 @@ pub enum Operation {
     SetValue(String),
     /// Choose in a native select.
     Choose(String),
-    Paste { text: String, rich: bool },
+    Paste {
+        text: String,
+        rich: bool,
+    },
     /// Send the events that end a person's typing.
     FinishEdit,
     Upload(Vec<File>),

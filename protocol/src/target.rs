@@ -8,10 +8,35 @@ use crate::page::Point;
 
 /// The roles that a snapshot prints and a target may begin with.
 pub const ROLES: &[&str] = &[
-    "button", "canvas", "cell", "checkbox", "clickable", "combobox", "dialog", "draggable",
-    "heading", "iframe", "image", "link", "listbox", "menuitem", "menuitemcheckbox",
-    "menuitemradio", "option", "radio", "row", "scrollable", "searchbox", "slider", "spinbutton",
-    "switch", "tab", "text", "textbox", "treeitem", "video",
+    "button",
+    "canvas",
+    "cell",
+    "checkbox",
+    "clickable",
+    "combobox",
+    "dialog",
+    "draggable",
+    "heading",
+    "iframe",
+    "image",
+    "link",
+    "listbox",
+    "menuitem",
+    "menuitemcheckbox",
+    "menuitemradio",
+    "option",
+    "radio",
+    "row",
+    "scrollable",
+    "searchbox",
+    "slider",
+    "spinbutton",
+    "switch",
+    "tab",
+    "text",
+    "textbox",
+    "treeitem",
+    "video",
 ];
 
 /// The number of an element, written `@e12`. No two elements ever get the same one.
@@ -71,15 +96,17 @@ impl FromStr for Target {
             return point(pair).map(Target::Point).ok_or_else(|| BadTarget::Point(text.into()));
         }
         Ok(Ref::parse(text).map(Target::Ref).or_else(|| structured(text)).unwrap_or_else(|| {
-            Target::Named(bare_with_scope(text).unwrap_or(Named { name: text.into(), ..Named::default() }))
+            Target::Named(
+                bare_with_scope(text).unwrap_or(Named { name: text.into(), ..Named::default() }),
+            )
         }))
     }
 }
 
 fn point(pair: &str) -> Option<Point> {
-    let number = |text: &str| text.trim().parse::<i32>().ok().map(f64::from).or_else(|| {
-        serde_json::from_str(text).ok()
-    });
+    let number = |text: &str| {
+        text.trim().parse::<i32>().ok().map(f64::from).or_else(|| serde_json::from_str(text).ok())
+    };
     let (x, y) = pair.split_once(',')?;
     Some(Point { x: number(x)?, y: number(y)? })
 }

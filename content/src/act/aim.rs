@@ -13,11 +13,14 @@ use crate::{
 };
 
 /// Where in a box to try, as fractions of its width and height.
-const SPOTS: [(f64, f64); 7] = [(0.5, 0.5), (0.25, 0.5), (0.75, 0.5), (0.5, 0.2), (0.5, 0.8), (0.06, 0.5), (0.94, 0.5)];
+const SPOTS: [(f64, f64); 7] =
+    [(0.5, 0.5), (0.25, 0.5), (0.75, 0.5), (0.5, 0.2), (0.5, 0.8), (0.06, 0.5), (0.94, 0.5)];
 
 pub async fn aim(target: Node, reach: Reach) -> Result<Aim, Problem> {
     let mut element = if reach == Reach::Keyboard { field_of(&target) } else { target };
-    if matches!(reach, Reach::Press | Reach::Keyboard) && state::is_disabled(&role::operated_by(&element).unwrap_or_else(|| element.clone())) {
+    if matches!(reach, Reach::Press | Reach::Keyboard)
+        && state::is_disabled(&role::operated_by(&element).unwrap_or_else(|| element.clone()))
+    {
         return Err(Problem::Disabled(describe(&element)));
     }
     let before = element.rect();
@@ -40,21 +43,31 @@ pub async fn aim(target: Node, reach: Reach) -> Result<Aim, Problem> {
         element = under.filter(|under| !is_control || under.is_within(&element)).unwrap_or(element);
     }
     let identity = Identity::of(&element);
-    let named = Named { role: Some(identity.role.into()), name: identity.label().into(), within: row::context(&element) };
     let form = facts::real_form(&element);
     Ok(Aim {
         element: refs::require(&element)?,
         line: describe(&element),
         control: facts::of(&element, &identity),
-        durable: Target::Named(named).to_string(),
+        durable: durable(&element),
         entry: role::entry(&element),
         read_only: state::is_read_only(&element),
         checked: state::checked(&element),
         point,
         rect,
         scrolled,
-        submitter: form.and_then(|form| facts::default_button(&form)).and_then(|button| refs::of(&button)),
+        submitter: form
+            .and_then(|form| facts::default_button(&form))
+            .and_then(|button| refs::of(&button)),
     })
+}
+
+/// A target that finds the element again on a later visit, whatever has moved.
+pub fn durable(element: &Node) -> String {
+    let identity = Identity::of(element);
+    let legend = || Some(text_of(&element.closest(js!("fieldset"))?.first(js!("legend"))?, 80));
+    let within = row::context(element).or_else(legend).filter(|words| !words.is_empty());
+    Target::Named(Named { role: Some(identity.role.into()), name: identity.label().into(), within })
+        .to_string()
 }
 
 /// The field that is meant when a label, a wrapper or an editor's frame is named.
@@ -68,8 +81,11 @@ fn field_of(element: &Node) -> Node {
     }
     let labelled = || element.nearest(js!("label"))?.node("control");
     let only_inner = || {
-        let inner = element.deep_all(js!("input,textarea,select,[contenteditable=true],[contenteditable='']"));
-        let mut usable = inner.into_iter().filter(|field| is_rendered(field) && !field.attr_is(js!("aria-hidden"), "true"));
+        let inner = element
+            .deep_all(js!("input,textarea,select,[contenteditable=true],[contenteditable='']"));
+        let mut usable = inner
+            .into_iter()
+            .filter(|field| is_rendered(field) && !field.attr_is(js!("aria-hidden"), "true"));
         usable.next().filter(|_| usable.next().is_none())
     };
     labelled().or_else(only_inner).unwrap_or_else(|| element.clone())
@@ -96,7 +112,9 @@ fn reveal(element: &Node, block: &str) {
 
 fn for_keyboard(element: &Node) -> Result<Point, Problem> {
     // Libraries hide the real select or file input behind one of their own.
-    if matches!(role::entry(element), Entry::Select | Entry::File) && is_unseen(element) || element.matches(js!("html,body")) {
+    if matches!(role::entry(element), Entry::Select | Entry::File) && is_unseen(element)
+        || element.matches(js!("html,body"))
+    {
         return Ok(Point::default());
     }
     let face = visible_face(element)?;
@@ -108,7 +126,9 @@ fn for_keyboard(element: &Node) -> Result<Point, Problem> {
     }
     match find_spot(element) {
         // A floating label or an icon over a field does not keep anyone from typing in it.
-        Err(Some(cover)) if floating_layer(&cover, element).is_some() => Err(covered(element, &cover)),
+        Err(Some(cover)) if floating_layer(&cover, element).is_some() => {
+            Err(covered(element, &cover))
+        }
         _ => Ok(face.rect().at(0.5, 0.5)),
     }
 }
@@ -129,22 +149,39 @@ async fn for_pointer(element: &Node) -> Result<Point, Problem> {
         }
         outcome = find_spot(element);
     }
-    outcome.map_err(|cover| cover.map_or_else(|| Problem::Hidden(describe(element)), |cover| covered(element, &cover)))
+    outcome.map_err(|cover| {
+        cover.map_or_else(|| Problem::Hidden(describe(element)), |cover| covered(element, &cover))
+    })
 }
 
 /// The fixed layer or dialog that holds `cover` and not `element`.
 fn floating_layer(cover: &Node, element: &Node) -> Option<Node> {
     let apart = cover.lineage().take_while(|node| !element.is_within(node));
-    apart.filter(|node| node.matches(role::dialog_selector()) || style_of(node).position() == "fixed").last()
+    apart
+        .filter(|node| {
+            node.matches(role::dialog_selector()) || style_of(node).position() == "fixed"
+        })
+        .last()
 }
 
 fn covered(element: &Node, cover: &Node) -> Problem {
     let layer = floating_layer(cover, element).unwrap_or_else(|| cover.clone());
     // A bare backdrop is best explained by the dialog that goes with it.
-    let dialog = || document().all(role::dialog_selector()).filter(|dialog| is_visible(dialog) && !element.is_within(dialog)).last();
+    let dialog = || {
+        document()
+            .all(role::dialog_selector())
+            .filter(|dialog| is_visible(dialog) && !element.is_within(dialog))
+            .last()
+    };
     let layer = if text_of(&layer, 10).is_empty() { dialog().unwrap_or(layer) } else { layer };
-    let buttons: Vec<String> = layer.all(js!("button,[role=button]")).filter(is_rendered).take(3).map(|button| describe(&button)).collect();
-    let offer = if buttons.is_empty() { String::new() } else { format!(" (with {})", buttons.join(", ")) };
+    let buttons: Vec<String> = layer
+        .all(js!("button,[role=button]"))
+        .filter(is_rendered)
+        .take(3)
+        .map(|button| describe(&button))
+        .collect();
+    let offer =
+        if buttons.is_empty() { String::new() } else { format!(" (with {})", buttons.join(", ")) };
     Problem::Covered { target: describe(element), cover: describe(&layer) + &offer }
 }
 
@@ -156,16 +193,28 @@ pub fn cover(element: &Node) -> Option<Node> {
 /// Whether input on `hit` reaches `element`.
 pub fn reaches(hit: &Node, element: &Node) -> bool {
     // Text slotted into a shadow tree is hit as its host, or as the host's children.
-    let through_slot = || element.first(js!("slot")).is_some() && element.root().node("host").is_some_and(|host| *hit == host || hit.root() == host.root() && hit.is_within(&host));
-    let through_label = || hit.nearest(js!("label")).and_then(|label| label.node("control")).as_ref() == Some(element);
+    let through_slot = || {
+        element.first(js!("slot")).is_some()
+            && element.root().node("host").is_some_and(|host| {
+                *hit == host || hit.root() == host.root() && hit.is_within(&host)
+            })
+    };
+    let through_label = || {
+        hit.nearest(js!("label")).and_then(|label| label.node("control")).as_ref() == Some(element)
+    };
     let through_map = || element.tag() == "area" && hit.tag() == "img";
     hit.is_within(element) || through_slot() || through_label() || through_map()
 }
 
 fn boxes(element: &Node) -> Vec<Rect> {
-    let own = items(&element.invoke("getClientRects", &[])).map(|rect| Rect::from(wasm_bindgen::JsCast::unchecked_into::<DomRect>(rect)));
+    let own = items(&element.invoke("getClientRects", &[]))
+        .map(|rect| Rect::from(wasm_bindgen::JsCast::unchecked_into::<DomRect>(rect)));
     let own: Vec<Rect> = own.filter(|rect| !rect.is_empty()).take(3).collect();
-    if own.is_empty() { element.elements().take(3).flat_map(|child| boxes(&child)).collect() } else { own }
+    if own.is_empty() {
+        element.elements().take(3).flat_map(|child| boxes(&child)).collect()
+    } else {
+        own
+    }
 }
 
 /// A point on the element, or else what covers it, if it is in view at all.
@@ -178,8 +227,13 @@ fn find_spot(element: &Node) -> Result<Point, Option<Node>> {
             let Some(hit) = overlay::element_under(point) else { continue };
             if !reaches(&hit, element) {
                 // An ancestor shows through where the element is clipped or takes no pointer.
-                cover = cover.or(Some(hit).filter(|hit| !element.is_within(hit) || hit.matches(js!("html")) && modal().is_some()));
-            } else if hit.nearest(role::controls_selector()).is_some_and(|inner| inner != *element && !element.is_within(&inner)) {
+                cover = cover.or(Some(hit).filter(|hit| {
+                    !element.is_within(hit) || hit.matches(js!("html")) && modal().is_some()
+                }));
+            } else if hit
+                .nearest(role::controls_selector())
+                .is_some_and(|inner| inner != *element && !element.is_within(&inner))
+            {
                 on_inner_control.get_or_insert(point);
             } else {
                 return Ok(point);
@@ -192,14 +246,18 @@ fn find_spot(element: &Node) -> Result<Point, Option<Node>> {
 /// The text or icon inside a button often takes no pointer, and leaves it to the button.
 fn through_to_parent(element: &Node) -> Option<Point> {
     let point = element.rect().at(0.5, 0.5);
-    let passes = style_of(element).value(js!("pointer-events")) == "none" && role::of(element, &element.tag()).is_none();
+    let passes = style_of(element).value(js!("pointer-events")) == "none"
+        && role::of(element, &element.tag()).is_none();
     (passes && element_at(point).is_some_and(|hit| element.is_within(&hit))).then_some(point)
 }
 
 /// Where a point of the frame inside `owner` lies in this one.
 pub async fn project(owner: &Node, inner: Point, check: bool) -> Result<Point, Problem> {
     let place = || {
-        let (content, scale) = (crate::frames::content_box(owner), owner.rect().width / owner.float("offsetWidth").max(1.0));
+        let (content, scale) = (
+            crate::frames::content_box(owner),
+            owner.rect().width / owner.float("offsetWidth").max(1.0),
+        );
         Point { x: content.x + inner.x * scale, y: content.y + inner.y * scale }
     };
     if !check {
@@ -208,7 +266,13 @@ pub async fn project(owner: &Node, inner: Point, check: bool) -> Result<Point, P
     settle::until_still(owner).await;
     if overlay::element_under(place()).as_ref() != Some(owner) {
         reveal(owner, "nearest");
-        window().invoke("scrollBy", &[&object(&format!(r#"{{"top":{},"behavior":"instant"}}"#, (place().y - viewport().height / 2.0) as i32))]);
+        window().invoke(
+            "scrollBy",
+            &[&object(&format!(
+                r#"{{"top":{},"behavior":"instant"}}"#,
+                (place().y - viewport().height / 2.0) as i32
+            ))],
+        );
         // The browser routes input to frames by what was last drawn.
         next_frame().await;
         next_frame().await;

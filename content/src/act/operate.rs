@@ -31,7 +31,8 @@ pub fn perform(element: &Node, operation: Operation) -> Result<String, Problem> 
         Operation::Upload(files) => upload(element, &files)?,
         Operation::Scroll(amount) => return Ok(scroll(element, amount)),
         Operation::Submit => {
-            let form = facts::real_form(element).ok_or_else(|| unsuited(element, "is in no form. Click its button instead"))?;
+            let form = facts::real_form(element)
+                .ok_or_else(|| unsuited(element, "is in no form. Click its button instead"))?;
             // A field named "requestSubmit" would hide the form's own method.
             create("form").prop("requestSubmit").try_call("call", &[&form])?;
         }
@@ -44,8 +45,14 @@ fn unsuited(element: &Node, why: &str) -> Problem {
 }
 
 pub fn read_back(element: &Node) -> Reading {
-    let around = element.lineage().skip(1).take(3).take_while(|node| node.rect().height < 200.0).last();
-    Reading { value: state::value(element), around: text_of(around.as_ref().unwrap_or(element), 600), checked: state::checked(element) }
+    let around =
+        element.lineage().skip(1).take(3).take_while(|node| node.rect().height < 200.0).last();
+    Reading {
+        value: state::value(element),
+        around: text_of(around.as_ref().unwrap_or(element), 600),
+        selected: element.matches(js!("[aria-selected=true],[class*=selected],[class*=active]")),
+        checked: state::checked(element),
+    }
 }
 
 fn focus(element: &Node, caret: Caret) -> Result<(), Problem> {
@@ -137,16 +144,29 @@ pub fn exec(command: &str, argument: &str) {
 
 /// Parses HTML where nothing loads or runs, and keeps only formatting, as a real paste would.
 fn inert_body(html: &str) -> Node {
-    let parsed = construct("DOMParser", &[]).invoke("parseFromString", &[&html.into(), js!("text/html")]);
+    let parsed =
+        construct("DOMParser", &[]).invoke("parseFromString", &[&html.into(), js!("text/html")]);
     let body = parsed.node("body").unwrap_or_else(|| create("body"));
-    let formatting = js!("a,b,blockquote,br,code,del,div,em,h1,h2,h3,h4,h5,h6,hr,i,li,ol,p,pre,s,span,strong,sub,sup,table,tbody,td,th,thead,tr,u,ul");
+    let formatting = js!(
+        "a,b,blockquote,br,code,del,div,em,h1,h2,h3,h4,h5,h6,hr,i,li,ol,p,pre,s,span,strong,sub,sup,table,tbody,td,th,thead,tr,u,ul"
+    );
     for element in body.all(js!("*")) {
         if !element.matches(formatting) {
-            let content: Array = if element.matches(js!("script,style")) { Array::new() } else { element.nodes("childNodes").iter().collect() };
+            let content: Array = if element.matches(js!("script,style")) {
+                Array::new()
+            } else {
+                element.nodes("childNodes").iter().collect()
+            };
             element.prop("replaceWith").invoke("apply", &[&element, &content]);
         }
-        let is_link = |attribute: &Node| attribute.string("name") == "href" && ["http", "mailto:", "/", "#"].iter().any(|start| attribute.string("value").starts_with(start));
-        for attribute in element.nodes("attributes").iter().filter(|attribute| !is_link(attribute)) {
+        let is_link = |attribute: &Node| {
+            attribute.string("name") == "href"
+                && ["http", "mailto:", "/", "#"]
+                    .iter()
+                    .any(|start| attribute.string("value").starts_with(start))
+        };
+        for attribute in element.nodes("attributes").iter().filter(|attribute| !is_link(attribute))
+        {
             element.invoke("removeAttributeNode", &[attribute]);
         }
     }
@@ -175,10 +195,16 @@ fn finish_edit(field: &Node) {
 fn upload(element: &Node, files: &[File]) -> Result<(), Problem> {
     let data = construct("DataTransfer", &[]);
     for file in files {
-        let bytes: Uint8Array = window().prop("Uint8Array").try_call("fromBase64", &[&file.base64.as_str().into()])?.into();
+        let bytes: Uint8Array = window()
+            .prop("Uint8Array")
+            .try_call("fromBase64", &[&file.base64.as_str().into()])?
+            .into();
         let options = object("{}");
         options.put("type", &file.mime);
-        data.prop("items").invoke("add", &[&construct("File", &[&Array::of1(&bytes), &file.name.as_str().into(), &options])]);
+        data.prop("items").invoke(
+            "add",
+            &[&construct("File", &[&Array::of1(&bytes), &file.name.as_str().into(), &options])],
+        );
     }
     let dropped = |kind| !fire(element, "DragEvent", kind, &[("dataTransfer", data.clone())]);
     let own_input = file_input(element, 1);
@@ -186,7 +212,12 @@ fn upload(element: &Node, files: &[File]) -> Result<(), Problem> {
     if own_input.is_none() && (dropped("dragenter") | dropped("dragover")) && dropped("drop") {
         return Ok(());
     }
-    let input = own_input.or_else(|| file_input(element, 4)).ok_or_else(|| unsuited(element, "takes no files. Target the file input, even if hidden, as css:input[type=file]"))?;
+    let input = own_input.or_else(|| file_input(element, 4)).ok_or_else(|| {
+        unsuited(
+            element,
+            "takes no files. Target the file input, even if hidden, as css:input[type=file]",
+        )
+    })?;
     if files.len() > 1 && !input.flag("multiple") {
         return Err(unsuited(&input, "takes only one file"));
     }
@@ -200,7 +231,11 @@ fn file_input(element: &Node, levels: usize) -> Option<Node> {
     if role::entry(element) == Entry::File {
         return Some(element.clone());
     }
-    let inputs = element.lineage().take(levels).map(|node| node.deep_all(js!("input[type=file]"))).find(|inputs| !inputs.is_empty())?;
+    let inputs = element
+        .lineage()
+        .take(levels)
+        .map(|node| node.deep_all(js!("input[type=file]")))
+        .find(|inputs| !inputs.is_empty())?;
     inputs.first().filter(|_| inputs.len() == 1).cloned()
 }
 
@@ -217,15 +252,25 @@ fn main_scroller() -> Node {
     let screen = viewport();
     let pane_at = |across| element_at(screen.at(across, 0.5))?.lineage().find(is_scroller);
     let in_dialog = pane_at(0.5).filter(|pane| pane.nearest(role::dialog_selector()).is_some());
-    let any_pane = || [0.5, 0.75, 0.25].into_iter().find_map(pane_at).or_else(|| document().all(js!("body *")).take(3000).find(is_scroller));
+    let any_pane = || {
+        [0.5, 0.75, 0.25]
+            .into_iter()
+            .find_map(pane_at)
+            .or_else(|| document().all(js!("body *")).take(3000).find(is_scroller))
+    };
     in_dialog.or_else(|| (slack.up + slack.down < 8.0).then(any_pane)?).unwrap_or(page)
 }
 
 /// Returns the ref of the pane that moved, `page`, or nothing if it could go no further.
 fn scroll(element: &Node, amount: Scroll) -> String {
-    let scroller = if element.matches(js!("html,body")) { None } else { element.lineage().find(is_scroller) }.unwrap_or_else(main_scroller);
+    let scroller =
+        if element.matches(js!("html,body")) { None } else { element.lineage().find(is_scroller) }
+            .unwrap_or_else(main_scroller);
     let (left, top) = (scroller.scroll_left(), scroller.scroll_top());
-    let (width, height) = (scroller.client_width().min(viewport().width), scroller.client_height().min(viewport().height));
+    let (width, height) = (
+        scroller.client_width().min(viewport().width),
+        scroller.client_height().min(viewport().height),
+    );
     let (across, down) = match amount {
         Scroll::Top => (0.0, -scroller.scroll_height()),
         Scroll::Bottom => (0.0, scroller.scroll_height()),

@@ -16,13 +16,20 @@ use crate::{
 
 const NAMES_SHOWN: usize = 30;
 
+/// Whether an option, with its name, is the one wanted.
+type Test<'a> = dyn Fn(&Node, &str) -> bool + 'a;
+
 /// The options that `wanted` names whole or, failing that, the only one that it begins, as
 /// "Paris" does "Paris, France".
 fn fitting<'a>(options: &'a [(Node, String)], wanted: &str) -> Vec<&'a Node> {
     let key = comparable(wanted);
-    let pick = |fits: &dyn Fn(&Node, &str) -> bool| -> Vec<&Node> { options.iter().filter(|(node, name)| fits(node, name)).map(|(node, _)| node).collect() };
-    let begins = |name: &str| name.split([',', '(', '–', '—', '·']).next().is_some_and(|start| comparable(start) == key);
-    let tiers: [&dyn Fn(&Node, &str) -> bool; 4] = [
+    let pick = |fits: &Test| -> Vec<&Node> {
+        options.iter().filter(|(node, name)| fits(node, name)).map(|(node, _)| node).collect()
+    };
+    let begins = |name: &str| {
+        name.split([',', '(', '–', '—', '·']).next().is_some_and(|start| comparable(start) == key)
+    };
+    let tiers: [&Test; 4] = [
         &|_, name| name == wanted,
         &|_, name| comparable(name) == key,
         &|node, _| node.tag() == "option" && node.string("value") == wanted,
@@ -32,23 +39,45 @@ fn fitting<'a>(options: &'a [(Node, String)], wanted: &str) -> Vec<&'a Node> {
 }
 
 pub fn choose_native(select: &Node, wanted: &str) -> Result<String, Problem> {
-    let usable = select.nodes("options").into_iter().filter(|option| !option.matches(js!(":disabled")));
-    let options: Vec<(Node, String)> = usable.map(|option| (option.clone(), state::option_name(&option))).collect();
+    let usable =
+        select.nodes("options").into_iter().filter(|option| !option.matches(js!(":disabled")));
+    let options: Vec<(Node, String)> =
+        usable.map(|option| (option.clone(), state::option_name(&option))).collect();
     let one = |wanted: &str| match fitting(&options, wanted.trim())[..] {
-        [first, ref rest @ ..] if rest.iter().all(|other| other.string("value") == first.string("value")) => Ok(first),
+        [first, ref rest @ ..]
+            if rest.iter().all(|other| other.string("value") == first.string("value")) =>
+        {
+            Ok(first)
+        }
         ref several => {
             let names: Vec<String> = if several.is_empty() {
                 state::option_names(select)
             } else {
-                several.iter().map(|option| format!("{} (value {})", state::option_name(option), option.string("value"))).collect()
+                several
+                    .iter()
+                    .map(|option| {
+                        format!("{} (value {})", state::option_name(option), option.string("value"))
+                    })
+                    .collect()
             };
-            let more = if names.len() > NAMES_SHOWN { format!(" and {} more", names.len() - NAMES_SHOWN) } else { String::new() };
-            let listed: Vec<String> = names.iter().take(NAMES_SHOWN).map(|name| quote(&clip(name, 60))).collect();
-            Err(Problem::NoOption { field: describe(select), wanted: quote(wanted), options: listed.join(", ") + &more })
+            let more = if names.len() > NAMES_SHOWN {
+                format!(" and {} more", names.len() - NAMES_SHOWN)
+            } else {
+                String::new()
+            };
+            let listed: Vec<String> =
+                names.iter().take(NAMES_SHOWN).map(|name| quote(&clip(name, 60))).collect();
+            Err(Problem::NoOption {
+                field: describe(select),
+                wanted: quote(wanted),
+                options: listed.join(", ") + &more,
+            })
         }
     };
     let chosen: Vec<&Node> = match one(wanted) {
-        Err(_) if select.flag("multiple") => wanted.split([',', '\n']).map(one).collect::<Result<_, _>>()?,
+        Err(_) if select.flag("multiple") => {
+            wanted.split([',', '\n']).map(one).collect::<Result<_, _>>()?
+        }
         single => vec![single?],
     };
     select.invoke("focus", &[&object(r#"{"preventScroll":true}"#)]);
@@ -60,42 +89,77 @@ pub fn choose_native(select: &Node, wanted: &str) -> Result<String, Problem> {
 }
 
 /// The options on show after `control` was opened.
-pub fn custom(control: &Node, wanted: &str) -> Options {
-    let options = showing(control);
+pub fn custom(control: &Node, wanted: &str, opened: bool) -> Options {
+    let options = showing(control, opened);
     let typed = focused();
-    let scroller = options.first().and_then(|(option, _)| option.lineage().take(6).find(is_scroller));
+    let scroller =
+        options.first().and_then(|(option, _)| option.lineage().take(6).find(is_scroller));
     Options {
-        matches: fitting(&options, wanted).into_iter().take(8).filter_map(|option| matched(option, 0, false)).collect(),
+        matches: fitting(&options, wanted)
+            .into_iter()
+            .take(8)
+            .filter_map(|option| matched(option, 0, false))
+            .collect(),
         names: options.iter().take(NAMES_SHOWN).map(|(_, name)| clip(name, 60)).collect(),
-        search: (role::entry(&typed) == Entry::Line && !state::is_read_only(&typed)).then(|| refs::of(&typed)).flatten(),
-        scroller: scroller.filter(|list| Slack::of(list).down > 1.0).and_then(|list| refs::of(&list)),
+        search: (role::entry(&typed) == Entry::Line && !state::is_read_only(&typed))
+            .then(|| refs::of(&typed))
+            .flatten(),
+        scroller: scroller
+            .filter(|list| Slack::of(list).down > 1.0)
+            .and_then(|list| refs::of(&list)),
     }
 }
 
-fn showing(control: &Node) -> Vec<(Node, String)> {
-    let selector = js!("[role=option],[role^=menuitem],[role=treeitem],[role=radio],input[type=radio]");
+fn showing(control: &Node, opened: bool) -> Vec<(Node, String)> {
+    let selector =
+        js!("[role=option],[role^=menuitem],[role=treeitem],[role=radio],input[type=radio]");
     let usable = |option: &Node| is_rendered(option) && !state::is_disabled(option);
-    let mut lists: Vec<Node> = [control.clone(), focused()].iter().flat_map(|owner| [js!("aria-controls"), js!("aria-owns")].map(|link| name::referenced(owner, link))).flatten().collect();
+    let mut lists: Vec<Node> = [Some(control.clone()), opened.then(focused)]
+        .iter()
+        .flatten()
+        .flat_map(|owner| {
+            [js!("aria-controls"), js!("aria-owns")].map(|link| name::referenced(owner, link))
+        })
+        .flatten()
+        .collect();
     // A web component's options are its host's children.
     lists.extend([Some(control.clone()), control.root().node("host")].into_iter().flatten());
-    lists.extend(watch::rewritten().into_iter().filter(|root| !control.is_within(root)));
-    let under = |list: &Node| list.deep_all(selector).into_iter().chain(list.matches(selector).then(|| list.clone())).filter(usable).collect::<Vec<_>>();
+    lists.extend(watch::rewritten().into_iter().filter(|root| opened && !control.is_within(root)));
+    let under = |list: &Node| {
+        list.deep_all(selector)
+            .into_iter()
+            .chain(list.matches(selector).then(|| list.clone()))
+            .filter(usable)
+            .collect::<Vec<_>>()
+    };
     let named = |option: Node| (option.clone(), Identity::of(&option).label().to_owned());
 
     let seen = NodeSet::new();
-    let mut first_time = |option: &Node| !seen.holds(option) && { seen.add(option); true };
+    let mut first_time = |option: &Node| {
+        !seen.holds(option) && {
+            seen.add(option);
+            true
+        }
+    };
     let mut options: Vec<Node> = lists.iter().flat_map(under).filter(&mut first_time).collect();
-    if options.is_empty() {
+    if options.is_empty() && opened {
         options = page_root().deep_all(js!("[role=option]")).into_iter().filter(usable).collect();
     }
-    if !options.is_empty() {
+    if !options.is_empty() || !opened {
         return options.into_iter().map(named).collect();
     }
     // With no roles to go by, the options are whatever came into view.
-    let lines = lists.iter().filter(|list| *list != control && is_visible(list)).flat_map(|list| Walk::new(Extent::From(None, 4000)).over(list).lines);
-    let plain = lines.filter(|line| !line.is_gap() && !role::is_field(line.role()) && line.role() != "scrollable").filter_map(|line| match line.identity() {
-        Some(identity) => Some((line.node.clone(), identity.label().to_owned())),
-        None => Some((line.node.parent()?, line.text)),
-    });
+    let lines = lists
+        .iter()
+        .filter(|list| !control.is_within(list) && is_visible(list))
+        .flat_map(|list| Walk::new(Extent::From(None, 4000)).over(list).lines);
+    let plain = lines
+        .filter(|line| {
+            !line.is_gap() && !role::is_field(line.role()) && line.role() != "scrollable"
+        })
+        .filter_map(|line| match line.identity() {
+            Some(identity) => Some((line.node.clone(), identity.label().to_owned())),
+            None => Some((line.node.parent()?, line.text)),
+        });
     plain.filter(|(option, _)| first_time(option)).collect()
 }

@@ -39,15 +39,21 @@ impl Index {
     fn parts_words(&self, at: usize) -> bool {
         // Scripts written without spaces may be cut anywhere.
         let joins = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() && c < '\u{e00}');
-        self.breaks.binary_search(&at).is_ok() || !joins(self.text[..at].chars().next_back()) || !joins(self.text[at..].chars().next())
+        self.breaks.binary_search(&at).is_ok()
+            || !joins(self.text[..at].chars().next_back())
+            || !joins(self.text[at..].chars().next())
     }
 
     /// Where the phrase stands as whole words.
     pub fn find(&self, phrase: &str) -> Vec<Occurrence> {
         let phrase = comparable(phrase);
-        let spans = self.text.match_indices(&phrase).map(|(start, _)| (start, start + phrase.len()));
-        let spans = spans.filter(|&(start, end)| start < end && self.parts_words(start) && self.parts_words(end));
-        let mut found: Vec<Occurrence> = spans.take(20_000).filter_map(|(start, end)| self.occurrence(start, end)).collect();
+        let spans =
+            self.text.match_indices(&phrase).map(|(start, _)| (start, start + phrase.len()));
+        let spans = spans.filter(|&(start, end)| {
+            start < end && self.parts_words(start) && self.parts_words(end)
+        });
+        let mut found: Vec<Occurrence> =
+            spans.take(20_000).filter_map(|(start, end)| self.occurrence(start, end)).collect();
         found.dedup_by(|later, earlier| later.holder == earlier.holder);
         found
     }
@@ -57,7 +63,11 @@ impl Index {
         let after = self.nodes.partition_point(|(offset, _)| *offset < end);
         let last = &self.nodes[after - 1].1;
         let holder = self.nodes[first].1.lineage().find(|ancestor| last.is_within(ancestor))?;
-        let rest = &self.text[end..self.nodes.get(after).map_or(self.text.len(), |(offset, _)| *offset)];
-        Some(Occurrence { holder, whole: self.nodes[first].0 == start && rest.chars().all(|c| matches!(c, '*' | ':')) })
+        let rest =
+            &self.text[end..self.nodes.get(after).map_or(self.text.len(), |(offset, _)| *offset)];
+        Some(Occurrence {
+            holder,
+            whole: self.nodes[first].0 == start && rest.chars().all(|c| matches!(c, '*' | ':')),
+        })
     }
 }

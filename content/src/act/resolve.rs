@@ -10,7 +10,10 @@ use crate::{
     dom::{sight::*, *},
     element::{Identity, describe, facts, role, row, state},
     frames,
-    read::{line::Line, walk::{Extent, Walk}},
+    read::{
+        line::Line,
+        walk::{Extent, Walk},
+    },
     refs,
 };
 
@@ -31,7 +34,9 @@ enum Fit {
 }
 
 pub fn resolve(target: &Target, purpose: Purpose) -> Result<Resolution, Problem> {
-    let only = |element: Option<Node>| resolution(element.into_iter().map(|element| (Fit::Name, element)).collect());
+    let only = |element: Option<Node>| {
+        resolution(element.into_iter().map(|element| (Fit::Name, element)).collect())
+    };
     Ok(match target {
         Target::Ref(number) => only(Some(refs::element(*number)?)),
         Target::Point(point) => into_frame(only(element_at(*point))),
@@ -52,18 +57,32 @@ fn resolution(mut found: Vec<(Fit, Node)>) -> Resolution {
         keep
     });
     let several = found.len() > 1;
-    let matches = found.iter().take(MATCHES_SHOWN).filter_map(|(fit, element)| matched(element, *fit as u8, several));
+    let matches = found
+        .iter()
+        .take(MATCHES_SHOWN)
+        .filter_map(|(fit, element)| matched(element, *fit as u8, several));
     Resolution { matches: matches.collect(), total: found.len(), ..Resolution::default() }
 }
 
 pub fn matched(element: &Node, rank: u8, with_row: bool) -> Option<Match> {
-    let row = with_row.then(|| row::context(element)).flatten().map(|row| format!(" in {}", protocol::target::quote(&row)));
-    Some(Match { element: refs::of(element)?, line: describe(element) + &row.unwrap_or_default(), rank })
+    let row = with_row
+        .then(|| row::context(element))
+        .flatten()
+        .map(|row| format!(" in {}", protocol::target::quote(&row)));
+    Some(Match {
+        element: refs::of(element)?,
+        line: describe(element) + &row.unwrap_or_default(),
+        rank,
+    })
 }
 
 /// A point or the focus that falls on a frame belongs to something inside it.
 fn into_frame(mut found: Resolution) -> Resolution {
-    let frame = found.matches.first().and_then(|found| refs::node(found.element).ok()).filter(|node| node.matches(js!("iframe,frame")));
+    let frame = found
+        .matches
+        .first()
+        .and_then(|found| refs::node(found.element).ok())
+        .filter(|node| node.matches(js!("iframe,frame")));
     found.frames.extend(frame.and_then(|frame| frames::slot(&frame)));
     found
 }
@@ -75,9 +94,20 @@ fn by_selector(selector: &str, purpose: Purpose) -> Result<Resolution, Problem> 
     if all.is_empty() {
         all = page_root().deep_all(&query);
     }
-    let frames = if all.is_empty() { page_root().deep_all(js!("iframe,frame")) } else { Vec::new() };
-    let fit = |element: Node| (if purpose == Purpose::Attached || is_rendered(&element) { Fit::Name } else { Fit::Alias }, element);
-    let frames = frames.iter().filter(|frame| is_rendered(frame)).filter_map(frames::slot).collect();
+    let frames =
+        if all.is_empty() { page_root().deep_all(js!("iframe,frame")) } else { Vec::new() };
+    let fit = |element: Node| {
+        (
+            if purpose == Purpose::Attached || is_rendered(&element) {
+                Fit::Name
+            } else {
+                Fit::Alias
+            },
+            element,
+        )
+    };
+    let frames =
+        frames.iter().filter(|frame| is_rendered(frame)).filter_map(frames::slot).collect();
     Ok(Resolution { frames, ..resolution(all.into_iter().map(fit).collect()) })
 }
 
@@ -87,13 +117,18 @@ fn by_name(named: &Named, purpose: Purpose) -> Resolution {
     let wanted = comparable(&named.name);
     let loose = matches!(purpose, Purpose::Look | Purpose::Attached);
 
-    let mut found: Vec<(Fit, Node)> = lines.iter().filter_map(|line| Some((control_fit(line, named, &wanted, purpose)?, line.node.clone()))).collect();
+    let mut found: Vec<(Fit, Node)> = lines
+        .iter()
+        .filter_map(|line| Some((control_fit(line, named, &wanted, purpose)?, line.node.clone())))
+        .collect();
     if named.within.is_some() || found.iter().all(|(fit, _)| *fit > Fit::Alias) {
         let fits = index.find(&named.name).into_iter().filter(|found| found.whole || loose);
         found.extend(fits.filter_map(|occurrence| text_fit(occurrence, named, purpose)));
     }
     if found.is_empty() {
-        found.extend(out_of_sight(named, &wanted, purpose).map(|element| (Fit::PartOfText, element)));
+        found.extend(
+            out_of_sight(named, &wanted, purpose).map(|element| (Fit::PartOfText, element)),
+        );
     }
     if let Some(scope) = &named.within {
         found = within(found, &index.find(scope));
@@ -106,28 +141,47 @@ fn by_name(named: &Named, purpose: Purpose) -> Resolution {
 /// Roles that people and models use for one another.
 fn role_fits(wanted: Option<&str>, role: &str) -> bool {
     let typed = |role| matches!(role, "textbox" | "searchbox" | "combobox" | "spinbutton");
-    wanted.is_none_or(|wanted| wanted == role || typed(wanted) && typed(role) || role == "clickable" && matches!(wanted, "button" | "link"))
+    wanted.is_none_or(|wanted| {
+        wanted == role
+            || typed(wanted) && typed(role)
+            || role == "clickable" && matches!(wanted, "button" | "link")
+    })
 }
 
 fn control_fit(line: &Line, named: &Named, wanted: &str, purpose: Purpose) -> Option<Fit> {
-    let identity = line.identity().filter(|identity| role_fits(named.role.as_deref(), identity.role))?;
+    let identity =
+        line.identity().filter(|identity| role_fits(named.role.as_deref(), identity.role))?;
     if wanted.is_empty() {
         return named.role.is_some().then_some(Fit::Role);
     }
     let name = comparable(&identity.name);
-    let is_cut_form = || wanted.strip_suffix('…').is_some_and(|start| start.len() >= 20 && name.starts_with(start));
+    let is_cut_form = || {
+        wanted.strip_suffix('…').is_some_and(|start| start.len() >= 20 && name.starts_with(start))
+    };
     let exact_role = named.role.as_deref().is_none_or(|role| role == identity.role);
     let fit = if name == wanted || is_cut_form() {
         if exact_role { Fit::Name } else { Fit::Alias }
-    } else if comparable(&identity.hint) == wanted.trim_matches(['(', ')']) && !identity.hint.is_empty() || role::is_field(identity.role) && line.node.attr(js!("placeholder")).is_some_and(|text| comparable(&text) == wanted) {
+    } else if comparable(&identity.hint) == wanted.trim_matches(['(', ')'])
+        && !identity.hint.is_empty()
+        || role::is_field(identity.role)
+            && line.node.attr(js!("placeholder")).is_some_and(|text| comparable(&text) == wanted)
+    {
         Fit::Alias
     } else if ROLES.contains(&wanted) && wanted == identity.role {
         return Some(Fit::Role);
     } else {
-        return (matches!(purpose, Purpose::Look | Purpose::Attached) && name.contains(wanted) && wanted.len() > 3 && !wanted.ends_with(|c: char| c.is_ascii_digit())).then_some(Fit::PartOfName);
+        return (matches!(purpose, Purpose::Look | Purpose::Attached)
+            && name.contains(wanted)
+            && wanted.len() > 3
+            && !wanted.ends_with(|c: char| c.is_ascii_digit()))
+        .then_some(Fit::PartOfName);
     };
     let suits = match purpose {
-        Purpose::Edit => role::is_field(identity.role) || role::is_toggle(identity.role) || role::entry(&line.node) != Entry::None,
+        Purpose::Edit => {
+            role::is_field(identity.role)
+                || role::is_toggle(identity.role)
+                || role::entry(&line.node) != Entry::None
+        }
         Purpose::Press => role::is_operable(identity.role),
         Purpose::Look | Purpose::Attached => true,
     };
@@ -138,29 +192,44 @@ fn text_fit(occurrence: Occurrence, named: &Named, purpose: Purpose) -> Option<(
     let Occurrence { holder, whole } = occurrence;
     let changes = matches!(purpose, Purpose::Press | Purpose::Edit);
     let control = role::operated_by(&holder);
-    let shown = || comparable(&text_of(&holder, named.name.len() * 4 + 200)) == comparable(&named.name);
+    let shown =
+        || comparable(&text_of(&holder, named.name.len() * 4 + 200)) == comparable(&named.name);
     // A field's value is not its name, and a word of a sentence or of a button is not a target.
-    if changes && (!shown() || control.as_ref().is_some_and(|control| is_fragment(&holder, control))) {
+    if changes
+        && (!shown() || control.as_ref().is_some_and(|control| is_fragment(&holder, control)))
+    {
         return None;
     }
     let fit = if whole { Fit::Text } else { Fit::PartOfText };
     let around = |selector| Some((fit, holder.nearest(selector)?));
     match named.role.as_deref() {
-        None | Some("text") => Some((fit, control.filter(|control| changes && role::of(control, &control.tag()).is_some()).unwrap_or(holder))),
+        None | Some("text") => Some((
+            fit,
+            control
+                .filter(|control| changes && role::of(control, &control.tag()).is_some())
+                .unwrap_or(holder),
+        )),
         Some("heading") => around(js!("h1,h2,h3,h4,h5,h6,[role=heading]")),
         Some("row") => around(js!("tr,li,[role=row]")),
         Some("cell") => around(js!("td,th,[role=cell],[role=gridcell],[role=columnheader]")),
         Some("dialog") => around(role::dialog_selector()),
         Some("image") => around(js!("img")),
-        wanted => control.filter(|control| role_fits(wanted, Identity::of(control).role)).map(|control| (fit, control)),
+        wanted => control
+            .filter(|control| role_fits(wanted, Identity::of(control).role))
+            .map(|control| (fit, control)),
     }
 }
 
 /// Whether `holder` is a word within the control's text, as "Delete" is in "Delete all".
 fn is_fragment(holder: &Node, control: &Node) -> bool {
-    let has_words = |node: Node| node.node_type() == TEXT && node.data().chars().any(char::is_alphabetic);
+    let has_words =
+        |node: Node| node.node_type() == TEXT && node.data().chars().any(char::is_alphabetic);
     let inner = holder.lineage().take_while(|node| node != control);
-    holder.is_within(control) && inner.flat_map(|node| [node.previous_sibling(), node.next_sibling()]).flatten().any(has_words)
+    holder.is_within(control)
+        && inner
+            .flat_map(|node| [node.previous_sibling(), node.next_sibling()])
+            .flatten()
+            .any(has_words)
 }
 
 /// Hidden file inputs take uploads, and `wait` may ask only that something is attached.
@@ -170,12 +239,16 @@ fn out_of_sight(named: &Named, wanted: &str, purpose: Purpose) -> impl Iterator<
         Purpose::Edit => js!("input[type=file]"),
         _ => js!(":not(*)"),
     };
-    let fits = move |element: &Node| {
-        let own_text = (element.element_count() == 0).then(|| element.text_content()).flatten();
-        let name = element.matches(role::controls_selector()).then(|| Identity::of(element).label().to_owned());
-        named.role.as_deref().is_none_or(|role| role == "text" || role::of(element, &element.tag()) == Some(role))
-            && [own_text, name].iter().flatten().any(|text| comparable(text) == wanted)
-    };
+    let fits =
+        move |element: &Node| {
+            let own_text = (element.element_count() == 0).then(|| element.text_content()).flatten();
+            let name = element
+                .matches(role::controls_selector())
+                .then(|| Identity::of(element).label().to_owned());
+            named.role.as_deref().is_none_or(|role| {
+                role == "text" || role::of(element, &element.tag()) == Some(role)
+            }) && [own_text, name].iter().flatten().any(|text| comparable(text) == wanted)
+        };
     document().all(selector).filter(fits)
 }
 
@@ -183,7 +256,12 @@ fn out_of_sight(named: &Named, wanted: &str, purpose: Purpose) -> impl Iterator<
 fn within(found: Vec<(Fit, Node)>, scopes: &[Occurrence]) -> Vec<(Fit, Node)> {
     let holders = NodeSet::new();
     for (_, element) in &found {
-        element.lineage().take_while(|node| !holders.holds(node)).collect::<Vec<_>>().iter().for_each(|node| holders.add(node));
+        element
+            .lineage()
+            .take_while(|node| !holders.holds(node))
+            .collect::<Vec<_>>()
+            .iter()
+            .for_each(|node| holders.add(node));
     }
     let group = |scope: &Occurrence| {
         let mut branch = None;
@@ -200,11 +278,16 @@ fn within(found: Vec<(Fit, Node)>, scopes: &[Occurrence]) -> Vec<(Fit, Node)> {
     };
     // A row that is named exactly wins over one that only mentions those words.
     let exact = scopes.iter().any(|scope| scope.whole);
-    let groups: Vec<_> = scopes.iter().filter(|scope| scope.whole || !exact).take(200).filter_map(group).collect();
+    let groups: Vec<_> =
+        scopes.iter().filter(|scope| scope.whole || !exact).take(200).filter_map(group).collect();
     let belongs = |element: &Node, (group, branch): &(Node, Option<Node>)| {
-        element.is_within(group) && branch.as_ref().is_none_or(|branch| goes_with(element, branch, group))
+        element.is_within(group)
+            && branch.as_ref().is_none_or(|branch| goes_with(element, branch, group))
     };
-    found.into_iter().filter(|(_, element)| groups.iter().any(|group| belongs(element, group))).collect()
+    found
+        .into_iter()
+        .filter(|(_, element)| groups.iter().any(|group| belongs(element, group)))
+        .collect()
 }
 
 /// Whether `element` goes with `branch`, the child of `group` that holds the scope's words,
@@ -215,14 +298,19 @@ fn goes_with(element: &Node, branch: &Node, group: &Node) -> bool {
         return true;
     }
     let has_own_words = own != *element && !row::lead(&own, Some(element)).is_empty();
-    if row::alike(&own, branch) && has_own_words && (branch.element_count() > 0 || branch.matches(js!("li,[class]"))) {
+    if row::alike(&own, branch)
+        && has_own_words
+        && (branch.element_count() > 0 || branch.matches(js!("li,[class]")))
+    {
         return false;
     }
     // Under headings with no box around them, a section runs until the next heading.
     let tag = branch.tag();
     heading_level(&tag).is_none()
         || group.elements().filter(|child| child.tag() == tag).count() == 1
-        || std::iter::successors(branch.next_element(), Node::next_element).take_while(|next| next.tag() != tag).any(|next| next == own)
+        || std::iter::successors(branch.next_element(), Node::next_element)
+            .take_while(|next| next.tag() != tag)
+            .any(|next| next == own)
 }
 
 /// Behind a modal dialog, a control of the same name cannot be meant.
@@ -233,20 +321,39 @@ fn prefer_dialog(found: &mut Vec<(Fit, Node)>) {
         found.retain(in_modal);
     }
     // Nor does it matter which of several links to one place is followed.
-    let mut places = found.iter().filter(|(fit, _)| Some(*fit) == best).map(|(_, element)| facts::destination(element).filter(|_| !element.attribute(js!("href")).is_some_and(|href| href.starts_with('#'))));
-    if let Some(first @ Some(_)) = places.next() && places.all(|place| place == first) {
+    let mut places = found.iter().filter(|(fit, _)| Some(*fit) == best).map(|(_, element)| {
+        facts::destination(element)
+            .filter(|_| !element.attribute(js!("href")).is_some_and(|href| href.starts_with('#')))
+    });
+    if let Some(first @ Some(_)) = places.next()
+        && places.all(|place| place == first)
+    {
         found.retain(|(fit, _)| Some(*fit) == best);
-        let at = found.iter().position(|(_, link)| !is_unseen(link) && link.rect().overlaps(viewport())).unwrap_or(0);
+        let at = found
+            .iter()
+            .position(|(_, link)| !is_unseen(link) && link.rect().overlaps(viewport()))
+            .unwrap_or(0);
         *found = vec![found.swap_remove(at)];
     }
 }
 
 fn similar(lines: &[Line], named: &Named) -> Vec<String> {
     let controls: Vec<&Line> = lines.iter().filter(|line| role::is_operable(line.role())).collect();
-    let mut order = rank::best_first(&rank::scores(&named.name, controls.iter().map(|line| line.text.as_str())));
+    let mut order = rank::best_first(&rank::scores(
+        &named.name,
+        controls.iter().map(|line| line.text.as_str()),
+    ));
     if order.is_empty() {
-        let usable = |at: &usize| role_fits(named.role.as_deref(), controls[*at].role()) && !state::is_disabled(&controls[*at].node);
+        let usable = |at: &usize| {
+            role_fits(named.role.as_deref(), controls[*at].role())
+                && !state::is_disabled(&controls[*at].node)
+        };
         order = (0..controls.len()).filter(usable).take(MATCHES_SHOWN).collect();
     }
-    order.iter().take(MATCHES_SHOWN).filter_map(|&at| matched(&controls[at].node, 0, true)).map(|found| found.line).collect()
+    order
+        .iter()
+        .take(MATCHES_SHOWN)
+        .filter_map(|&at| matched(&controls[at].node, 0, true))
+        .map(|found| found.line)
+        .collect()
 }

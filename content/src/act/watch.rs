@@ -49,16 +49,31 @@ thread_local! {
 
 pub fn install() {
     let window = window();
-    for kind in ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"] {
+    for kind in [
+        "pointerdown",
+        "mousedown",
+        "pointerup",
+        "mouseup",
+        "click",
+        "auxclick",
+        "dblclick",
+        "contextmenu",
+    ] {
         listen(&window, kind, on_press);
     }
     for kind in ["submit", "beforeunload"] {
-        listen(&window, kind, |event| WATCH.with_borrow_mut(|watch| watch.departures.extend(watch.acting.then_some(event))));
+        listen(&window, kind, |event| {
+            WATCH.with_borrow_mut(|watch| watch.departures.extend(watch.acting.then_some(event)))
+        });
     }
     listen(&window, "invalid", on_invalid);
     listen(&window, "change", |event| {
-        let repeats = |(field, value): &(Node, String)| origin(&event).as_ref() == Some(field) && field.string("value") == *value;
-        if event.is_trusted() && WATCH.with_borrow_mut(|watch| watch.changed.take()).as_ref().is_some_and(repeats) {
+        let repeats = |(field, value): &(Node, String)| {
+            origin(&event).as_ref() == Some(field) && field.string("value") == *value
+        };
+        if event.is_trusted()
+            && WATCH.with_borrow_mut(|watch| watch.changed.take()).as_ref().is_some_and(repeats)
+        {
             event.stop();
         }
     });
@@ -67,7 +82,13 @@ pub fn install() {
 /// Starts or stops observing the document, which is done only while it is under control.
 pub fn observe(on: bool) {
     let options = r#"{"subtree":true,"childList":true,"characterData":true,"attributeFilter":["class","style","hidden","open","disabled","aria-expanded"]}"#;
-    OBSERVER.with(|observer| if on { observer.invoke("observe", &[&document(), &object(options)]) } else { observer.invoke("disconnect", &[]) });
+    OBSERVER.with(|observer| {
+        if on {
+            observer.invoke("observe", &[&document(), &object(options)])
+        } else {
+            observer.invoke("disconnect", &[])
+        }
+    });
     if !on {
         WATCH.take();
         changes::forget();
@@ -109,18 +130,34 @@ fn on_invalid(event: Event) {
 fn on_mutations(records: JsValue) {
     WATCH.with_borrow_mut(|watch| {
         for record in items(&records).take(200) {
-            let added = record.nodes("addedNodes").into_iter().filter(|node| node.node_type() == ELEMENT).take(10).collect::<Vec<_>>();
-            let Some(target) = record.node("target").and_then(|node| node.lineage().next()) else { continue };
+            let added = record
+                .nodes("addedNodes")
+                .into_iter()
+                .filter(|node| node.node_type() == ELEMENT)
+                .take(10)
+                .collect::<Vec<_>>();
+            let Some(target) = record.node("target").and_then(|node| node.lineage().next()) else {
+                continue;
+            };
             if !watch.acting {
                 RESTLESS.with(|restless| restless.add(&target));
                 continue;
             }
-            let is_removal = added.is_empty() && record.string("type") == "childList" && record.prop("addedNodes").float("length") == 0.0;
-            if watch.latest.len() < MOST_REWRITTEN && !RESTLESS.with(|restless| restless.holds(&target)) && !added.iter().any(overlay::is_ours) {
+            let is_removal = added.is_empty()
+                && record.string("type") == "childList"
+                && record.prop("addedNodes").float("length") == 0.0;
+            if watch.latest.len() < MOST_REWRITTEN
+                && !RESTLESS.with(|restless| restless.holds(&target))
+                && !added.iter().any(overlay::is_ours)
+            {
                 watch.latest.push(target.clone());
             }
             // A class on a large container, or an item leaving it, does not make it all new.
-            let whole = !is_removal && !target.matches(js!("html,body")) && (record.string("type") != "attributes" || record.string("attributeName") != "class" || target.element_count() < 30);
+            let whole = !is_removal
+                && !target.matches(js!("html,body"))
+                && (record.string("type") != "attributes"
+                    || record.string("attributeName") != "class"
+                    || target.element_count() < 30);
             for root in if added.is_empty() && whole { vec![target] } else { added } {
                 if watch.rewritten.len() < MOST_REWRITTEN && !watch.rewritten.contains(&root) {
                     watch.rewritten.push(root);
@@ -137,9 +174,20 @@ pub fn arm(call: u32, touched: Option<Node>, guard: bool) {
     let row = touched.as_ref().and_then(ActedRow::around);
     touched.iter().for_each(overlay::outline);
     WATCH.with_borrow_mut(|watch| {
-        let guard = touched.filter(|_| guard).map(|target| Guard { target, until: now() + GUARD_MS, landed: None });
+        let guard = touched.filter(|_| guard).map(|target| Guard {
+            target,
+            until: now() + GUARD_MS,
+            landed: None,
+        });
         let rewritten = if first { Vec::new() } else { std::mem::take(&mut watch.rewritten) };
-        *watch = Watch { guard, row, rewritten, acting: true, changed: watch.changed.take(), ..Watch::default() };
+        *watch = Watch {
+            guard,
+            row,
+            rewritten,
+            acting: true,
+            changed: watch.changed.take(),
+            ..Watch::default()
+        };
     });
     probe::arm(first);
     super::settle::note_running_animations(first);
@@ -155,7 +203,9 @@ pub fn swallow_repeated_change(field: &Node) {
 
 /// The elements that the page added or rewrote during this call.
 pub fn rewritten() -> Vec<Node> {
-    WATCH.with_borrow(|watch| watch.rewritten.iter().filter(|node| node.is_connected()).cloned().collect())
+    WATCH.with_borrow(|watch| {
+        watch.rewritten.iter().filter(|node| node.is_connected()).cloned().collect()
+    })
 }
 
 /// The elements that changed since the last step began, apart from restless ones.
@@ -165,7 +215,9 @@ pub fn latest() -> Vec<Node> {
 
 pub fn is_leaving() -> bool {
     let departs = |event: &Event| {
-        let stays = event.node("target").is_some_and(|form| form.node_type() == ELEMENT && form.matches(js!("[method=dialog]")));
+        let stays = event.node("target").is_some_and(|form| {
+            form.node_type() == ELEMENT && form.matches(js!("[method=dialog]"))
+        });
         !stays && (event.string("type") == "beforeunload" || !event.default_prevented())
     };
     WATCH.with_borrow(|watch| watch.departures.iter().any(departs))
@@ -173,7 +225,8 @@ pub fn is_leaving() -> bool {
 
 /// Takes down the guard, and says how the press fared.
 pub fn outcome() -> Settled {
-    let (guard, invalid) = WATCH.with_borrow_mut(|watch| (watch.guard.take(), watch.invalid.take()));
+    let (guard, invalid) =
+        WATCH.with_borrow_mut(|watch| (watch.guard.take(), watch.invalid.take()));
     Settled {
         unreached: guard.as_ref().is_some_and(|guard| guard.landed.is_none()),
         intercepted: guard.and_then(|guard| guard.landed).map(|other| describe(&other)),

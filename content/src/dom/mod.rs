@@ -65,7 +65,8 @@ impl Node {
 
     pub fn all(&self, selector: &JsValue) -> impl Iterator<Item = Node> + use<> {
         let list = self.try_all(selector).ok();
-        (0..list.as_ref().map_or(0, NodeList::length)).filter_map(move |at| Some(list.as_ref()?.item(at)))
+        (0..list.as_ref().map_or(0, NodeList::length))
+            .filter_map(move |at| Some(list.as_ref()?.item(at)))
     }
 
     pub fn rect(&self) -> Rect {
@@ -83,7 +84,10 @@ impl Node {
     /// The shadow root of an element with this `tag`, open or closed.
     pub fn shadow(&self, tag: &str) -> Option<Node> {
         let may_host = tag.contains('-')
-            || matches!(tag, "div" | "span" | "p" | "section" | "article" | "aside" | "main" | "nav")
+            || matches!(
+                tag,
+                "div" | "span" | "p" | "section" | "article" | "aside" | "main" | "nav"
+            )
             || matches!(tag, "header" | "footer" | "body" | "blockquote")
             || heading_level(tag).is_some();
         may_host.then(|| any_shadow_root(self).ok()?)?
@@ -187,7 +191,9 @@ pub fn heading_level(tag: &str) -> Option<usize> {
 /// Follows `step` from the document down through shadow roots.
 fn innermost(step: impl Fn(&Node) -> Option<Node>) -> Option<Node> {
     let mut found = step(&document())?;
-    while let Some(inner) = found.shadow(&found.tag()).and_then(|root| step(&root).filter(|inner| inner.root() == root)) {
+    while let Some(inner) =
+        found.shadow(&found.tag()).and_then(|root| step(&root).filter(|inner| inner.root() == root))
+    {
         found = inner;
     }
     Some(found)
@@ -208,7 +214,8 @@ pub fn push_collapsed(into: &mut String, text: &str) {
             if !into.is_empty() && !into.ends_with([' ', '\n']) {
                 into.push(' ');
             }
-        } else if !matches!(c, '\u{ad}' | '\u{200b}' | '\u{feff}' | '\u{e000}'..='\u{f8ff}' | '\u{e0000}'..='\u{e007f}') {
+        } else if !matches!(c, '\u{ad}' | '\u{200b}' | '\u{feff}' | '\u{e000}'..='\u{f8ff}' | '\u{e0000}'..='\u{e007f}')
+        {
             into.push(c);
         }
     }

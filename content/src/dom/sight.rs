@@ -32,7 +32,8 @@ pub fn look(element: &Node, tag: &str) -> Option<Look> {
     }
     let style = style_of(element);
     let display = style.display();
-    let inline = display.starts_with("inline") || display == "contents" || display.starts_with("ruby");
+    let inline =
+        display.starts_with("inline") || display == "contents" || display.starts_with("ruby");
     let mut look = Look { style, inline, rect: None, clips: false, faint: false, invisible: false };
     if display == "contents" {
         look.invisible = look.style.value(js!("visibility")) != "visible";
@@ -43,7 +44,8 @@ pub fn look(element: &Node, tag: &str) -> Option<Look> {
             return None;
         }
         look.invisible = look.style.value(js!("visibility")) != "visible";
-        look.faint = look.style.value(js!("opacity")) == "0" && !appears_on_scroll(element, &look.style);
+        look.faint =
+            look.style.value(js!("opacity")) == "0" && !appears_on_scroll(element, &look.style);
     }
     if display != "inline" {
         look.measure(element, tag)?;
@@ -67,7 +69,10 @@ impl Look {
             return Some(());
         }
         self.clips = self.style.overflow() != "visible";
-        if self.clips && rect.is_empty() && element.first(js!("dialog[open],[role=dialog],:popover-open")).is_none() {
+        if self.clips
+            && rect.is_empty()
+            && element.first(js!("dialog[open],[role=dialog],:popover-open")).is_none()
+        {
             // A field of no size is usually the real input behind a styled one.
             (tag == "input").then_some(())?;
         }
@@ -76,13 +81,17 @@ impl Look {
         self.faint |= tiny && self.clips && !rect.is_empty();
         if tiny || outside || self.clips {
             let placed = matches!(self.style.position().as_str(), "absolute" | "fixed");
-            self.faint |= placed && (self.is_clipped_away() || outside && is_off_page(element, rect));
+            self.faint |=
+                placed && (self.is_clipped_away() || outside && is_off_page(element, rect));
         }
         Some(())
     }
 
     fn is_clipped_away(&self) -> bool {
-        matches!(self.style.value(js!("clip")).as_str(), "rect(0px, 0px, 0px, 0px)" | "rect(1px, 1px, 1px, 1px)")
+        matches!(
+            self.style.value(js!("clip")).as_str(),
+            "rect(0px, 0px, 0px, 0px)" | "rect(1px, 1px, 1px, 1px)"
+        )
     }
 
     /// Whether the element's own text cannot be read, for its size or colour.
@@ -91,20 +100,25 @@ impl Look {
             return true;
         }
         let colour = self.style.value(js!("color"));
-        colour.starts_with("rgba") && colour.ends_with(", 0)") && self.style.value(js!("background-clip")) != "text"
+        colour.starts_with("rgba")
+            && colour.ends_with(", 0)")
+            && self.style.value(js!("background-clip")) != "text"
     }
 }
 
 /// Whether no scrolling could bring the box into view.
 fn is_off_page(element: &Node, rect: Rect) -> bool {
-    let (left, top) = element.lineage().fold((0.0, 0.0), |(left, top), node| (left + node.scroll_left(), top + node.scroll_top()));
+    let (left, top) = element
+        .lineage()
+        .fold((0.0, 0.0), |(left, top), node| (left + node.scroll_left(), top + node.scroll_top()));
     !rect.is_empty() && (rect.right() + left <= 0.0 || rect.bottom() + top <= 0.0)
 }
 
 /// Whether the element is drawn, even if transparent.
 pub fn is_rendered(element: &Node) -> bool {
     element.check_visibility(constant!(object(r#"{"visibilityProperty":true}"#)))
-        || style_of(element).display() == "contents" && element.parent().is_some_and(|parent| is_rendered(&parent))
+        || style_of(element).display() == "contents"
+            && element.parent().is_some_and(|parent| is_rendered(&parent))
 }
 
 pub fn is_visible(element: &Node) -> bool {
@@ -116,7 +130,9 @@ pub fn is_visible(element: &Node) -> bool {
 /// Whether the element itself is too small or faint to be aimed at.
 pub fn is_unseen(element: &Node) -> bool {
     let rect = element.rect();
-    rect.width <= 2.0 || rect.height <= 2.0 || look(element, &element.tag()).is_none_or(|look| look.faint || look.invisible)
+    rect.width <= 2.0
+        || rect.height <= 2.0
+        || look(element, &element.tag()).is_none_or(|look| look.faint || look.invisible)
 }
 
 /// Of a closed `details`, only the summary is drawn. Its elements know that, but not its text.
@@ -134,7 +150,9 @@ pub fn text_of(element: &Node, limit: usize) -> String {
 
 fn gather(element: &Node, text: &mut String, limit: usize, depth: usize) {
     let tag = element.tag();
-    let Some(look) = look(element, &tag).filter(|look| !look.faint && depth < MAX_DEPTH) else { return };
+    let Some(look) = look(element, &tag).filter(|look| !look.faint && depth < MAX_DEPTH) else {
+        return;
+    };
     let gap = if look.inline && tag != "br" { "" } else { " " };
     push_collapsed(text, gap);
     if matches!(tag.as_str(), "select" | "textarea") {
@@ -143,7 +161,9 @@ fn gather(element: &Node, text: &mut String, limit: usize, depth: usize) {
     for child in element.children(&tag) {
         match child.node_type() {
             _ if text.len() > limit => return,
-            TEXT if shows_own_text(element, &tag) && !look.hides_text() => push_collapsed(text, &child.data()),
+            TEXT if shows_own_text(element, &tag) && !look.hides_text() => {
+                push_collapsed(text, &child.data())
+            }
             ELEMENT => gather(&child, text, limit, depth + 1),
             _ => {}
         }
@@ -164,7 +184,10 @@ impl Slack {
         let range = element.scroll_height() - element.client_height();
         // In a reversed column, as chats use, the offset runs from zero downwards.
         let top = element.scroll_top();
-        let reversed = top < 0.0 || top == 0.0 && range > 0.0 && style_of(element).value(js!("flex-direction")) == "column-reverse";
+        let reversed = top < 0.0
+            || top == 0.0
+                && range > 0.0
+                && style_of(element).value(js!("flex-direction")) == "column-reverse";
         let up = if reversed { range + top } else { top };
         Slack { up, down: range - up, sideways: element.scroll_width() - element.client_width() }
     }
@@ -174,12 +197,15 @@ impl Slack {
         let scrolls = |axis| matches!(style.value(axis).as_str(), "auto" | "scroll");
         let (vertical, horizontal) = (scrolls(js!("overflow-y")), scrolls(js!("overflow-x")));
         let slack = (vertical || horizontal).then(|| Slack::of(element))?;
-        (vertical && slack.up + slack.down > 8.0 || horizontal && slack.sideways > 8.0).then_some(slack)
+        (vertical && slack.up + slack.down > 8.0 || horizontal && slack.sideways > 8.0)
+            .then_some(slack)
     }
 }
 
 pub fn is_scroller(element: &Node) -> bool {
-    *element != page_scroller() && *element != page_root() && Slack::of_scroller(element, &style_of(element)).is_some()
+    *element != page_scroller()
+        && *element != page_root()
+        && Slack::of_scroller(element, &style_of(element)).is_some()
 }
 
 pub fn page_scroller() -> Node {

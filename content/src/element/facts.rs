@@ -22,20 +22,28 @@ pub fn mark_altered(element: &Node) {
 }
 
 fn is_altered(element: &Node) -> bool {
-    let mut sources = element.lineage().chain(real_form(element)).chain(name::referenced(element, js!("aria-labelledby")));
+    let mut sources = element
+        .lineage()
+        .chain(real_form(element))
+        .chain(name::referenced(element, js!("aria-labelledby")));
     ALTERED.with(|altered| sources.any(|node| altered.holds(&node)))
 }
 
 pub fn kind(element: &Node, role: &str) -> ControlKind {
-    let submits = element.matches(js!("button,input")) && matches!(element.string("type").as_str(), "submit" | "image");
+    let submits = element.matches(js!("button,input"))
+        && matches!(element.string("type").as_str(), "submit" | "image");
     match role::entry(element) {
         Entry::Line => ControlKind::Line,
         Entry::Picker if role != "slider" => ControlKind::Line,
         Entry::Area | Entry::Rich => ControlKind::Editor,
         Entry::Picker | Entry::Select | Entry::File => ControlKind::Choice,
         Entry::None if submits && element.node("form").is_some() => ControlKind::Submit,
-        Entry::None if role::is_toggle(role) || role::is_field(role) || role == "option" => ControlKind::Choice,
-        Entry::None if role == "tab" || element.matches(js!("summary,[aria-expanded]")) => ControlKind::Disclosure,
+        Entry::None if role::is_toggle(role) || role::is_field(role) || role == "option" => {
+            ControlKind::Choice
+        }
+        Entry::None if role == "tab" || element.matches(js!("summary,[aria-expanded]")) => {
+            ControlKind::Disclosure
+        }
         Entry::None if destination(element).is_some() => ControlKind::Link,
         Entry::None if role::is_operable(role) => ControlKind::Button,
         Entry::None => ControlKind::Other,
@@ -60,7 +68,9 @@ pub fn of(element: &Node, identity: &Identity) -> Control {
         kind,
         href: destination(element),
         secret: secret::of(element),
-        form: holder(element).filter(|_| kind != ControlKind::Link).map(|holder| form(&holder, element)),
+        form: holder(element)
+            .filter(|_| kind != ControlKind::Link)
+            .map(|holder| form(&holder, element)),
         dialog: element.nearest(role::dialog_selector()).map(start),
         row: row::of(element).map(start),
         altered: is_altered(element),
@@ -69,7 +79,14 @@ pub fn of(element: &Node, identity: &Identity) -> Control {
 
 fn hints(element: &Node, identity: &Identity) -> Vec<String> {
     let text = (role::entry(element) == Entry::None).then(|| text_of(element, 200));
-    let attributes = [js!("title"), js!("id"), js!("name"), js!("data-method"), js!("data-turbo-method"), js!("data-confirm")];
+    let attributes = [
+        js!("title"),
+        js!("id"),
+        js!("name"),
+        js!("data-method"),
+        js!("data-turbo-method"),
+        js!("data-confirm"),
+    ];
     let mut hints: Vec<String> = [Some(identity.hint.clone()), text, name::icon(element)]
         .into_iter()
         .chain(attributes.map(|name| element.attr(name)))
@@ -82,7 +99,11 @@ fn hints(element: &Node, identity: &Identity) -> Vec<String> {
 }
 
 pub fn real_form(element: &Node) -> Option<Node> {
-    element.matches(js!("input,button,select,textarea")).then(|| element.node("form")).flatten().or_else(|| element.nearest(js!("form")))
+    element
+        .matches(js!("input,button,select,textarea"))
+        .then(|| element.node("form"))
+        .flatten()
+        .or_else(|| element.nearest(js!("form")))
 }
 
 fn fields_selector() -> &'static wasm_bindgen::JsValue {
@@ -98,8 +119,11 @@ fn buttons_selector() -> &'static wasm_bindgen::JsValue {
 pub fn holder(element: &Node) -> Option<Node> {
     real_form(element).or_else(|| {
         for node in element.lineage().skip(1).take(7).take_while(|node| node.tag() != "html") {
-            let has_field = node.first(fields_selector()).or_else(|| node.first(js!("iframe"))).is_some();
-            if has_field && (role::entry(element) == Entry::None || node.first(buttons_selector()).is_some()) {
+            let has_field =
+                node.first(fields_selector()).or_else(|| node.first(js!("iframe"))).is_some();
+            if has_field
+                && (role::entry(element) == Entry::None || node.first(buttons_selector()).is_some())
+            {
                 return Some(node);
             }
             if node.matches(js!("tr,li,article,dialog,[role=dialog],[role=row],nav,main")) {
@@ -113,14 +137,20 @@ pub fn holder(element: &Node) -> Option<Node> {
 /// The button that Enter in one of the form's fields presses.
 pub fn default_button(form: &Node) -> Option<Node> {
     let is_default = |button: &Node| button.node("form").as_ref() == Some(form);
-    form.root().all(js!("button:default,input[type=submit]:default,input[type=image]:default")).find(is_default)
+    form.root()
+        .all(js!("button:default,input[type=submit]:default,input[type=image]:default"))
+        .find(is_default)
 }
 
 pub fn fields(holder: &Node) -> impl Iterator<Item = Node> + use<> {
     let in_use = |field: &Node| is_rendered(field) || name::labels(field).iter().any(is_rendered);
     // Looking into shadow roots visits every element, which only a small form can afford.
     let small = holder.try_all(js!("*")).is_ok_and(|all| all.length() < 600);
-    let fields = if small { holder.deep_all(fields_selector()) } else { holder.all(fields_selector()).collect() };
+    let fields = if small {
+        holder.deep_all(fields_selector())
+    } else {
+        holder.all(fields_selector()).collect()
+    };
     fields.into_iter().filter(in_use)
 }
 
@@ -134,13 +164,22 @@ pub fn summary(field: &Node) -> String {
 
 fn form(holder: &Node, element: &Node) -> Form {
     let real = holder.tag() == "form";
-    let inputs: Vec<Node> = fields(holder).filter(|field| !field.matches(js!("[type=radio]:not(:checked)"))).take(FIELD_LIMIT).collect();
+    let inputs: Vec<Node> = fields(holder)
+        .filter(|field| !field.matches(js!("[type=radio]:not(:checked)")))
+        .take(FIELD_LIMIT)
+        .collect();
     let default = real.then(|| default_button(holder)).flatten();
-    let others = holder.all(buttons_selector()).filter(|button| Some(button) != default.as_ref() && is_rendered(button));
+    let others = holder
+        .all(buttons_selector())
+        .filter(|button| Some(button) != default.as_ref() && is_rendered(button));
     let buttons = default.clone().into_iter().chain(others).take(8);
     let method = element.attr(js!("formmethod")).or_else(|| holder.attr(js!("method")));
     let action = element.attr(js!("formaction")).or_else(|| holder.attr(js!("action")));
-    let field = |field: &Node| Field { label: clip(Identity::of(field).label(), 80), value: summary(field), secret: secret::of(field) };
+    let field = |field: &Node| Field {
+        label: clip(Identity::of(field).label(), 80),
+        value: summary(field),
+        secret: secret::of(field),
+    };
     Form {
         action: real.then(|| absolute(&action.unwrap_or_default())),
         posts: real && method.is_some_and(|method| method.eq_ignore_ascii_case("post")),
@@ -156,7 +195,10 @@ fn absolute(address: &str) -> String {
 }
 
 fn is_search(holder: &Node, inputs: &[Node]) -> bool {
-    let typed: Vec<&Node> = inputs.iter().filter(|field| matches!(role::entry(field), Entry::Line | Entry::Area | Entry::Rich)).collect();
+    let typed: Vec<&Node> = inputs
+        .iter()
+        .filter(|field| matches!(role::entry(field), Entry::Line | Entry::Area | Entry::Rich))
+        .collect();
     let search_box = js!("[type=search],[role=searchbox],[name=q],[name=query],[name*=search i],\
         [id*=search i],[placeholder*=search i],[aria-label*=search i],[enterkeyhint=search]");
     holder.closest(js!("search,[role=search]")).is_some()

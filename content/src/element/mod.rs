@@ -9,7 +9,10 @@ pub mod state;
 
 use protocol::{target::quote, text::clip};
 
-use crate::{dom::{Node, sight::text_of}, refs};
+use crate::{
+    dom::{Node, sight::text_of},
+    refs,
+};
 
 /// Longer names are cut in what we print. A target may give the cut form.
 pub const NAME_LIMIT: usize = 200;
@@ -27,7 +30,11 @@ impl Identity {
     pub fn new(element: &Node, tag: &str, role: &'static str) -> Self {
         let name = name::accessible(element, tag, role);
         let speaks = name.chars().any(char::is_alphanumeric);
-        let hint = if speaks || !role::is_operable(role) && role != "canvas" { String::new() } else { name::guess(element, role) };
+        let hint = if speaks || !role::is_operable(role) && role != "canvas" {
+            String::new()
+        } else {
+            name::guess(element, role)
+        };
         Identity { role, name, hint }
     }
 
@@ -38,7 +45,11 @@ impl Identity {
             Some(role) => Identity::new(element, &tag, role),
             None => {
                 let name = clip(&text_of(element, 200), 60);
-                let hint = if name.is_empty() { Some(name::guess(element, "")).filter(|hint| !hint.is_empty()).unwrap_or(tag) } else { String::new() };
+                let hint = if name.is_empty() {
+                    Some(name::guess(element, "")).filter(|hint| !hint.is_empty()).unwrap_or(tag)
+                } else {
+                    String::new()
+                };
                 Identity { role: "text", name, hint }
             }
         }

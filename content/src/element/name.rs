@@ -25,7 +25,9 @@ pub fn labels(field: &Node) -> Vec<Node> {
         return field.nodes("labels");
     }
     let mut found = field.attr(js!("id")).map_or_else(Vec::new, |id| {
-        LABELS.with_borrow_mut(|labels| labels.get_or_insert_with(index_labels).get(&id).cloned().unwrap_or_default())
+        LABELS.with_borrow_mut(|labels| {
+            labels.get_or_insert_with(index_labels).get(&id).cloned().unwrap_or_default()
+        })
     });
     found.extend(field.closest(js!("label:not([for])")));
     found.retain(|label| label.node("control").as_ref() == Some(field));
@@ -42,7 +44,9 @@ fn index_labels() -> BTreeMap<String, Vec<Node>> {
 
 /// The elements that an attribute such as `aria-labelledby` lists.
 pub fn referenced(element: &Node, attribute: &wasm_bindgen::JsValue) -> Vec<Node> {
-    let Some(ids) = element.attribute(attribute).filter(|_| element.is_connected()) else { return Vec::new() };
+    let Some(ids) = element.attribute(attribute).filter(|_| element.is_connected()) else {
+        return Vec::new();
+    };
     let root = element.root();
     ids.split_whitespace().filter_map(|id| root.by_id(id)).collect()
 }
@@ -53,7 +57,10 @@ pub fn accessible(element: &Node, tag: &str, role: &str) -> String {
     let from_content = role::is_operable(role) && !role::is_field(role);
     filled(joined(&referenced(element, js!("aria-labelledby")), element))
         .or_else(|| attribute(js!("aria-label")))
-        .or_else(|| matches!(tag, "input" | "select" | "textarea" | "button").then(|| filled(joined(&labels(element), element)))?)
+        .or_else(|| {
+            matches!(tag, "input" | "select" | "textarea" | "button")
+                .then(|| filled(joined(&labels(element), element)))?
+        })
         .or_else(|| native(element, tag).and_then(filled))
         .or_else(|| from_content.then(|| filled(content(element, tag, role)))?)
         .or_else(|| attribute(js!("title")))
@@ -71,7 +78,11 @@ fn native(element: &Node, tag: &str) -> Option<String> {
                 "button" => value,
                 "submit" => value.or(Some("Submit".into())),
                 "reset" => value.or(Some("Reset".into())),
-                "image" => element.attr(js!("alt")).or(value).or(element.attr(js!("title"))).or(Some("Submit".into())),
+                "image" => element
+                    .attr(js!("alt"))
+                    .or(value)
+                    .or(element.attr(js!("title")))
+                    .or(Some("Submit".into())),
                 "file" => Some("Choose File".into()),
                 _ => None,
             }
@@ -148,7 +159,9 @@ impl Reader<'_> {
     fn element(&mut self, element: &Node, depth: usize) {
         let tag = element.tag();
         let hidden = || element.attr_is(js!("aria-hidden"), "true") || !is_rendered(element);
-        if matches!(tag.as_str(), "script" | "style" | "noscript" | "desc" | "defs") || !self.with_hidden && hidden() {
+        if matches!(tag.as_str(), "script" | "style" | "noscript" | "desc" | "defs")
+            || !self.with_hidden && hidden()
+        {
             return;
         }
         let declared = role::declared(element);
@@ -159,7 +172,8 @@ impl Reader<'_> {
         if let Some(text) = self.replacement(element, &tag, depth) {
             return self.push(&[" ", &text, " "].concat());
         }
-        let flows = tag != "br" && matches!(style_of(element).display().as_str(), "inline" | "contents");
+        let flows =
+            tag != "br" && matches!(style_of(element).display().as_str(), "inline" | "contents");
         let gap = if flows { "" } else { " " };
         self.push(gap);
         let start = self.text.len();
@@ -173,11 +187,16 @@ impl Reader<'_> {
     /// What stands for an element in place of its content.
     fn replacement(&self, element: &Node, tag: &str, depth: usize) -> Option<String> {
         if matches!(tag, "input" | "select" | "textarea") {
-            return Some(native(element, tag).unwrap_or_else(|| super::state::shown_value(element)));
+            return Some(
+                native(element, tag).unwrap_or_else(|| super::state::shown_value(element)),
+            );
         }
-        let sources = if depth < 4 { referenced(element, js!("aria-labelledby")) } else { Vec::new() };
+        let sources =
+            if depth < 4 { referenced(element, js!("aria-labelledby")) } else { Vec::new() };
         if !sources.is_empty() {
-            return Some(sources.iter().filter_map(Node::text_content).collect::<Vec<_>>().join(" "));
+            return Some(
+                sources.iter().filter_map(Node::text_content).collect::<Vec<_>>().join(" "),
+            );
         }
         element.attr(js!("aria-label")).or_else(|| match tag {
             "img" => element.attribute(js!("alt")).or_else(|| element.attr(js!("title"))),
@@ -190,13 +209,17 @@ impl Reader<'_> {
 /// A label for a control without a name, from the text beside it, its icon or its markup.
 pub fn guess(element: &Node, role: &str) -> String {
     let attribute = |name| element.attr(name).filter(|value| is_wordy(value));
-    let own_text = || Some(text_of(element, 80)).filter(|text| text.chars().any(char::is_alphanumeric));
+    let own_text =
+        || Some(text_of(element, 80)).filter(|text| text.chars().any(char::is_alphanumeric));
     let guess = if role::is_toggle(role) {
         beside(element, Node::next_sibling).or_else(|| beside(element, Node::previous_sibling))
     } else if role::is_field(role) {
         element.attr(js!("data-placeholder")).or_else(|| beside(element, Node::previous_sibling))
     } else {
-        own_text().or_else(|| element.attr(js!("title"))).or_else(|| element.attr(js!("data-tooltip"))).or_else(|| icon(element))
+        own_text()
+            .or_else(|| element.attr(js!("title")))
+            .or_else(|| element.attr(js!("data-tooltip")))
+            .or_else(|| icon(element))
     };
     let guess = guess
         .or_else(|| attribute(js!("name")))
@@ -210,16 +233,22 @@ pub fn guess(element: &Node, role: &str) -> String {
 
 /// Generated ids and class names tell a reader nothing.
 fn is_wordy(text: &str) -> bool {
-    text.len() <= 40 && text.chars().filter(char::is_ascii_digit).count() <= 2 && !text.contains(':')
+    text.len() <= 40
+        && text.chars().filter(char::is_ascii_digit).count() <= 2
+        && !text.contains(':')
 }
 
 /// The nearest text on one side, unless another control comes first.
 fn beside(element: &Node, step: fn(&Node) -> Option<Node>) -> Option<String> {
-    for holder in element.lineage().take(4).take_while(|node| !node.matches(js!("tr,li,form,body"))) {
+    for holder in element.lineage().take(4).take_while(|node| !node.matches(js!("tr,li,form,body")))
+    {
         for sibling in std::iter::successors(step(&holder), step).take(4) {
             let text = match sibling.node_type() {
                 TEXT => collapsed(&sibling.data()),
-                ELEMENT if sibling.matches(js!("input,select,textarea")) || sibling.first(js!("input,select,textarea")).is_some() => {
+                ELEMENT
+                    if sibling.matches(js!("input,select,textarea"))
+                        || sibling.first(js!("input,select,textarea")).is_some() =>
+                {
                     if is_unseen(&sibling) { continue } else { return None }
                 }
                 ELEMENT if sibling.matches(js!("[role=toolbar],[class*=toolbar]")) => continue,
@@ -236,11 +265,29 @@ fn beside(element: &Node, step: fn(&Node) -> Option<Node>) -> Option<String> {
 
 /// What the classes, sprite or file of an element's icon call it.
 pub fn icon(element: &Node) -> Option<String> {
-    const PREFIXES: &[&str] = &["fa-", "bi-", "icon-", "glyphicon-", "mdi-", "lucide-", "ti-", "ion-", "feather-", "octicon-", "ri-", "ph-"];
-    const STYLES: &[&str] = &["solid", "regular", "light", "brands", "fw", "lg", "sm", "xs", "2x", "button", "btn", "only"];
+    const PREFIXES: &[&str] = &[
+        "fa-",
+        "bi-",
+        "icon-",
+        "glyphicon-",
+        "mdi-",
+        "lucide-",
+        "ti-",
+        "ion-",
+        "feather-",
+        "octicon-",
+        "ri-",
+        "ph-",
+    ];
+    const STYLES: &[&str] = &[
+        "solid", "regular", "light", "brands", "fw", "lg", "sm", "xs", "2x", "button", "btn",
+        "only",
+    ];
     let from_class = |class: &str| {
         let name = PREFIXES.iter().find_map(|prefix| class.strip_prefix(prefix));
-        let name = name.or_else(|| class.split_once("-icon-").map(|(_, name)| name)).or_else(|| class.strip_suffix("-icon"))?;
+        let name = name
+            .or_else(|| class.split_once("-icon-").map(|(_, name)| name))
+            .or_else(|| class.strip_suffix("-icon"))?;
         (!STYLES.contains(&name)).then(|| name.to_owned())
     };
     std::iter::once(element.clone()).chain(element.all(js!("*")).take(6)).find_map(|node| {
@@ -250,12 +297,17 @@ pub fn icon(element: &Node) -> Option<String> {
             "img" => node.attr(js!("src")),
             _ => None,
         };
-        node.attr(js!("data-icon")).or_else(|| classes.split_whitespace().find_map(from_class)).or_else(|| file_stem(&source()?))
+        node.attr(js!("data-icon"))
+            .or_else(|| classes.split_whitespace().find_map(from_class))
+            .or_else(|| file_stem(&source()?))
     })
 }
 
 fn file_stem(address: &str) -> Option<String> {
-    let path = address.split('?').next().filter(|_| !address.starts_with("data:") && !address.starts_with("javascript:"))?;
+    let path = address
+        .split('?')
+        .next()
+        .filter(|_| !address.starts_with("data:") && !address.starts_with("javascript:"))?;
     let stem = path.rsplit(['/', '#']).find(|part| !part.is_empty())?.split('.').next()?;
     (!stem.is_empty()).then(|| stem.into())
 }

@@ -6,9 +6,23 @@ use wasm_bindgen::JsValue;
 use crate::{dom::*, probe};
 
 const WIDGETS: &[&str] = &[
-    "button", "checkbox", "combobox", "link", "listbox", "menuitem", "menuitemcheckbox",
-    "menuitemradio", "option", "radio", "searchbox", "slider", "spinbutton", "switch", "tab",
-    "textbox", "treeitem",
+    "button",
+    "checkbox",
+    "combobox",
+    "link",
+    "listbox",
+    "menuitem",
+    "menuitemcheckbox",
+    "menuitemradio",
+    "option",
+    "radio",
+    "searchbox",
+    "slider",
+    "spinbutton",
+    "switch",
+    "tab",
+    "textbox",
+    "treeitem",
 ];
 
 /// Matches most controls, for when a walk would cost too much.
@@ -132,7 +146,9 @@ pub fn operated_by(element: &Node) -> Option<Node> {
     let mut improvised_control = None;
     for node in element.lineage() {
         let tag = node.tag();
-        if of(&node, &tag).is_some_and(|role| is_operable(role) && (role != "listbox" || improvised_control.is_none())) {
+        if of(&node, &tag).is_some_and(|role| {
+            is_operable(role) && (role != "listbox" || improvised_control.is_none())
+        }) {
             return Some(node);
         }
         if let Some(field) = (tag == "label").then(|| node.node("control")).flatten() {
@@ -151,11 +167,15 @@ pub fn entry(element: &Node) -> Entry {
         "select" => Entry::Select,
         "input" => match element.string("type").as_str() {
             "text" | "search" | "email" | "tel" | "url" | "password" | "number" => Entry::Line,
-            "date" | "time" | "month" | "week" | "datetime-local" | "color" | "range" => Entry::Picker,
+            "date" | "time" | "month" | "week" | "datetime-local" | "color" | "range" => {
+                Entry::Picker
+            }
             "file" => Entry::File,
             _ => Entry::None,
         },
-        _ if element.flag("isContentEditable") || element.node("editContext").is_some() => Entry::Rich,
+        _ if element.flag("isContentEditable") || element.node("editContext").is_some() => {
+            Entry::Rich
+        }
         _ => Entry::None,
     }
 }

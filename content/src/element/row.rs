@@ -5,7 +5,10 @@ use protocol::text::clip;
 use crate::dom::{sight::is_rendered, *};
 
 pub fn first_class(element: &Node) -> String {
-    element.attribute(js!("class")).and_then(|classes| Some(classes.split_whitespace().next()?.into())).unwrap_or_default()
+    element
+        .attribute(js!("class"))
+        .and_then(|classes| Some(classes.split_whitespace().next()?.into()))
+        .unwrap_or_default()
 }
 
 /// What the items of one list have in common. Stripes alternate, so they do not count.
@@ -25,11 +28,16 @@ pub fn of(element: &Node) -> Option<Node> {
     }
     let tag = element.tag();
     element.lineage().take(8).take_while(|node| !node.matches(js!("body,main"))).find(|node| {
-        let is_item = node.matches(js!("li,article,[role=listitem],[role=option],[role=treeitem],[role=article]"));
+        let is_item = node.matches(js!(
+            "li,article,[role=listitem],[role=option],[role=treeitem],[role=article]"
+        ));
         if node == element {
-            return is_item || !element.matches(super::role::controls_selector()) && neighbours(node).any(|other| alike(node, &other));
+            return is_item
+                || !element.matches(super::role::controls_selector())
+                    && neighbours(node).any(|other| alike(node, &other));
         }
-        (is_item || neighbours(node).any(|other| alike(node, &other) && repeats(&other, element, &tag)))
+        (is_item
+            || neighbours(node).any(|other| alike(node, &other) && repeats(&other, element, &tag)))
             && !lead(node, Some(element)).is_empty()
     })
 }
@@ -41,7 +49,8 @@ fn neighbours(element: &Node) -> impl Iterator<Item = Node> {
 /// Whether `card` holds a control just like `element`.
 fn repeats(card: &Node, element: &Node, tag: &str) -> bool {
     // Labelled fields in a column of form groups are not one control repeated.
-    if element.matches(js!("input:not([type=checkbox],[type=button],[type=submit]),select,textarea"))
+    if element
+        .matches(js!("input:not([type=checkbox],[type=button],[type=submit]),select,textarea"))
         && element.has(js!("id"))
     {
         return false;
@@ -71,7 +80,10 @@ fn collect(element: &Node, except: Option<&Node>, pieces: &mut Vec<String>, step
                 }
             }
             ELEMENT if Some(&child) == except => {}
-            ELEMENT if child.matches(js!("button,[role=button],select,textarea,time,[contenteditable],[role=alert]")) => {}
+            ELEMENT
+                if child.matches(js!(
+                    "button,[role=button],select,textarea,time,[contenteditable],[role=alert]"
+                )) => {}
             ELEMENT if is_rendered(&child) => collect(&child, except, pieces, steps),
             _ => {}
         }
@@ -84,6 +96,10 @@ pub fn context(element: &Node) -> Option<String> {
     let pieces = lead(&row, Some(element));
     let first = pieces.first()?;
     // A bare number or initial says too little alone.
-    let words = if first.chars().count() < 4 { pieces[..pieces.len().min(2)].join(" ") } else { first.clone() };
+    let words = if first.chars().count() < 4 {
+        pieces[..pieces.len().min(2)].join(" ")
+    } else {
+        first.clone()
+    };
     Some(words)
 }

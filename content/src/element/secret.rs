@@ -18,11 +18,13 @@ thread_local! {
 /// Notices password fields being revealed between two looks at the page.
 pub fn watch() {
     let on_change = Closure::<dyn Fn(JsValue)>::new(|records: JsValue| {
-        let revealed = items(&records).filter(|record| record.string("oldValue").eq_ignore_ascii_case("password"));
+        let revealed = items(&records)
+            .filter(|record| record.string("oldValue").eq_ignore_ascii_case("password"));
         revealed.filter_map(|record| record.node("target")).for_each(|field| mark_password(&field));
     });
     let options = object(r#"{"subtree":true,"attributeFilter":["type"],"attributeOldValue":true}"#);
-    construct("MutationObserver", &[&on_change.into_js_value()]).invoke("observe", &[&document(), &options]);
+    construct("MutationObserver", &[&on_change.into_js_value()])
+        .invoke("observe", &[&document(), &options]);
 }
 
 fn mark_password(field: &Node) {
@@ -50,7 +52,8 @@ pub fn of(field: &Node) -> Option<Secret> {
             || !matches!(style_of(field).value(js!("-webkit-text-security")).as_str(), "none" | "");
         masked.then_some(Secret::Password)
     });
-    let secret = secret.or_else(|| is_card_number(&field.string("value")).then_some(Secret::Card))?;
+    let secret =
+        secret.or_else(|| is_card_number(&field.string("value")).then_some(Secret::Card))?;
     remember(field);
     Some(secret)
 }
@@ -60,24 +63,63 @@ fn by_wording(field: &Node) -> Option<Secret> {
         (
             Secret::OneTimeCode,
             &["otp", "totp", "2fa", "mfa"],
-            &["onetimecode", "onetimepass", "verificationcode", "authenticationcode", "authenticatorcode", "smscode", "digitcode", "recoverycode", "backupcode", "验证码"],
+            &[
+                "onetimecode",
+                "onetimepass",
+                "verificationcode",
+                "authenticationcode",
+                "authenticatorcode",
+                "smscode",
+                "digitcode",
+                "recoverycode",
+                "backupcode",
+                "验证码",
+            ],
         ),
         (
             Secret::Card,
             &["cvv", "cvv2", "cvc", "csc"],
-            &["ccnum", "cardnum", "creditcard", "securitycode", "kartennummer", "numérodecarte", "númerodetarjeta", "卡号"],
+            &[
+                "ccnum",
+                "cardnum",
+                "creditcard",
+                "securitycode",
+                "kartennummer",
+                "numérodecarte",
+                "númerodetarjeta",
+                "卡号",
+            ],
         ),
         (
             Secret::Password,
             &["pwd", "pw", "pin", "senha"],
-            &["password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "motdepasse", "contraseña", "пароль", "密码", "パスワード", "apikey", "secretkey", "clientsecret"],
+            &[
+                "password",
+                "passwd",
+                "passphrase",
+                "passcode",
+                "passwort",
+                "kennwort",
+                "motdepasse",
+                "contraseña",
+                "пароль",
+                "密码",
+                "パスワード",
+                "apikey",
+                "secretkey",
+                "clientsecret",
+            ],
         ),
     ];
     let mut wording = String::new();
-    for attribute in [js!("autocomplete"), js!("name"), js!("id"), js!("aria-label"), js!("placeholder")] {
+    for attribute in
+        [js!("autocomplete"), js!("name"), js!("id"), js!("aria-label"), js!("placeholder")]
+    {
         wording.extend([&field.attribute(attribute).unwrap_or_default(), "|"]);
     }
-    wording.extend(name::labels(field).iter().filter_map(Node::text_content).filter(|text| text.len() < 60));
+    wording.extend(
+        name::labels(field).iter().filter_map(Node::text_content).filter(|text| text.len() < 60),
+    );
     let wording = wording.to_lowercase();
     let words: Vec<&str> = wording.split(|c: char| !c.is_alphanumeric()).collect();
     let run_on: String = wording.chars().filter(|c| c.is_alphanumeric() || *c == '|').collect();
@@ -85,14 +127,22 @@ fn by_wording(field: &Node) -> Option<Secret> {
     if field.string("type") == "email" || run_on.contains("pincode") {
         return None;
     }
-    let fits = |whole: &[&str], parts: &[&str]| whole.iter().any(|word| words.contains(word)) || parts.iter().any(|part| run_on.contains(part));
+    let fits = |whole: &[&str], parts: &[&str]| {
+        whole.iter().any(|word| words.contains(word))
+            || parts.iter().any(|part| run_on.contains(part))
+    };
     WORDS.iter().find(|(_, whole, parts)| fits(whole, parts)).map(|(secret, ..)| *secret)
 }
 
 /// Whether `text` has a payment card's length, first digit and check digit.
 fn is_card_number(text: &str) -> bool {
-    let digits: Option<Vec<u32>> = text.chars().filter(|c| !matches!(c, ' ' | '-')).map(|c| c.to_digit(10)).collect();
-    let Some(digits) = digits.filter(|digits| (15..=16).contains(&digits.len()) && (2..=6).contains(&digits[0])) else { return false };
+    let digits: Option<Vec<u32>> =
+        text.chars().filter(|c| !matches!(c, ' ' | '-')).map(|c| c.to_digit(10)).collect();
+    let Some(digits) =
+        digits.filter(|digits| (15..=16).contains(&digits.len()) && (2..=6).contains(&digits[0]))
+    else {
+        return false;
+    };
     let weighted = digits.iter().rev().enumerate().map(|(at, digit)| digit << (at % 2));
     weighted.map(|value| value / 10 + value % 10).sum::<u32>() % 10 == 0
 }
@@ -106,7 +156,11 @@ pub fn survey() {
 
 pub fn values() -> Vec<String> {
     KNOWN.with_borrow_mut(|known| {
-        let values = known.iter().map(|field| field.string("value")).filter(|value| !value.is_empty()).collect();
+        let values = known
+            .iter()
+            .map(|field| field.string("value"))
+            .filter(|value| !value.is_empty())
+            .collect();
         known.retain(Node::is_connected);
         values
     })

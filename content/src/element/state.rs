@@ -1,6 +1,10 @@
 //! A control's value and state.
 
-use protocol::{page::{Entry, MASK}, target::quote, text::clip};
+use protocol::{
+    page::{Entry, MASK},
+    target::quote,
+    text::clip,
+};
 
 use super::{role, secret};
 use crate::dom::{sight::*, *};
@@ -30,7 +34,10 @@ pub fn option_name(option: &Node) -> String {
 }
 
 pub fn option_names(select: &Node) -> Vec<String> {
-    let usable = select.nodes("options").into_iter().filter(|option| !option.matches(js!(":disabled,[hidden]")));
+    let usable = select
+        .nodes("options")
+        .into_iter()
+        .filter(|option| !option.matches(js!(":disabled,[hidden]")));
     usable.map(|option| option_name(&option)).filter(|name| !name.is_empty()).collect()
 }
 
@@ -38,13 +45,24 @@ pub fn option_names(select: &Node) -> Vec<String> {
 pub fn value(element: &Node) -> String {
     match role::entry(element) {
         Entry::Line | Entry::Area | Entry::Picker => element.string("value"),
-        Entry::Select => element.nodes("selectedOptions").iter().map(option_name).collect::<Vec<_>>().join(", "),
-        Entry::File => element.nodes("files").iter().map(|file| file.string("name")).collect::<Vec<_>>().join(", "),
+        Entry::Select => {
+            element.nodes("selectedOptions").iter().map(option_name).collect::<Vec<_>>().join(", ")
+        }
+        Entry::File => element
+            .nodes("files")
+            .iter()
+            .map(|file| file.string("name"))
+            .collect::<Vec<_>>()
+            .join(", "),
         Entry::Rich => element.string("innerText").trim().replace("\n\n", "\n"),
         Entry::None => element
             .attr(js!("aria-valuetext"))
             .or_else(|| element.attr(js!("aria-valuenow")))
-            .or_else(|| element.matches(js!("[role=combobox],[role=textbox]")).then(|| text_of(element, VALUE_LIMIT)))
+            .or_else(|| {
+                element
+                    .matches(js!("[role=combobox],[role=textbox]"))
+                    .then(|| text_of(element, VALUE_LIMIT))
+            })
             .unwrap_or_default(),
     }
 }
@@ -60,15 +78,24 @@ pub fn tail(element: &Node, role: &str) -> String {
     let mut tail = String::new();
     match role {
         "scrollable" => return slack(Slack::of(element)),
-        "canvas" => return " (drawn content: read it with screenshot, act with xy: and keys)".into(),
+        "canvas" => {
+            return " (drawn content: read it with screenshot, act with xy: and keys)".into();
+        }
         "dialog" | "iframe" => return tail,
-        _ if role::is_field(role) || role == "button" && role::entry(element) == Entry::File => field(element, &mut tail),
-        _ if role::is_toggle(role) && element.matches(js!(":indeterminate[type=checkbox],[aria-checked=mixed]")) => tail.push_str(" mixed"),
+        _ if role::is_field(role) || role == "button" && role::entry(element) == Entry::File => {
+            field(element, &mut tail)
+        }
+        _ if role::is_toggle(role)
+            && element.matches(js!(":indeterminate[type=checkbox],[aria-checked=mixed]")) =>
+        {
+            tail.push_str(" mixed")
+        }
         _ if role::is_toggle(role) && checked(element) == Some(true) => tail.push_str(" checked"),
         _ => {}
     }
     // Most controls have no state at all, and one test says so.
-    let stateful = js!(":disabled,[aria-disabled=true],[aria-disabled=true] *,[aria-expanded],summary,\
+    let stateful =
+        js!(":disabled,[aria-disabled=true],[aria-disabled=true] *,[aria-expanded],summary,\
         [aria-selected=true],[aria-pressed=true],[aria-current],[required],[aria-required=true],\
         [readonly],[aria-readonly=true],[aria-invalid=true],:user-invalid");
     if !element.matches(stateful) {
@@ -76,7 +103,10 @@ pub fn tail(element: &Node, role: &str) -> String {
     }
     for (selector, word) in [
         (js!("[aria-expanded=true],details[open]>summary"), " expanded"),
-        (js!("[aria-expanded=false]:not([role=combobox]),details:not([open])>summary"), " collapsed"),
+        (
+            js!("[aria-expanded=false]:not([role=combobox]),details:not([open])>summary"),
+            " collapsed",
+        ),
         (js!("[aria-selected=true]"), " selected"),
         (js!("[aria-pressed=true]"), " pressed"),
         (js!("[aria-current]:not([aria-current=false])"), " current"),
@@ -109,7 +139,8 @@ fn field(element: &Node, tail: &mut String) {
         Entry::Picker => tail.extend([" ", &element.string("type")]),
         Entry::Select => {
             let names = option_names(element);
-            let shown: Vec<String> = names.iter().take(OPTIONS_SHOWN).map(|name| clip(name, 40)).collect();
+            let shown: Vec<String> =
+                names.iter().take(OPTIONS_SHOWN).map(|name| clip(name, 40)).collect();
             tail.extend([" [", &shown.join("|")]);
             if names.len() > shown.len() {
                 tail.push_str(&format!("|+{} more", names.len() - shown.len()));
@@ -122,6 +153,7 @@ fn field(element: &Node, tail: &mut String) {
 
 fn slack(slack: Slack) -> String {
     let ways = [(slack.up, "above"), (slack.down, "below"), (slack.sideways, "sideways")];
-    let ways: Vec<&str> = ways.iter().filter(|(room, _)| *room > 2.0).map(|(_, way)| *way).collect();
+    let ways: Vec<&str> =
+        ways.iter().filter(|(room, _)| *room > 2.0).map(|(_, way)| *way).collect();
     format!(" more {}", ways.join(", "))
 }

@@ -4,7 +4,10 @@ use std::{cell::RefCell, collections::BTreeMap};
 
 use protocol::{page::View, text::clip};
 
-use super::{line::*, walk::{Extent, Skipped, Walk}};
+use super::{
+    line::*,
+    walk::{Extent, Skipped, Walk},
+};
 use crate::{
     act::watch,
     dom::{sight::*, *},
@@ -35,10 +38,18 @@ thread_local! {
 /// Remembers the page as it is, unless this call already has. Returns whether it is the first.
 pub fn begin(call: u32, touched: Option<&Node>) -> bool {
     BASELINE.with_borrow_mut(|baseline| {
-        let first = baseline.take_if(|baseline| baseline.call != call).is_some() || baseline.is_none();
+        let first =
+            baseline.take_if(|baseline| baseline.call != call).is_some() || baseline.is_none();
         let baseline = baseline.get_or_insert_with(|| {
             let walk = Walk::new(Extent::Around(COMPARED)).over(&page_root());
-            Baseline { call, skipped: walk.skipped(), lines: walk.lines, modal: modal(), filled: Vec::new(), form: None }
+            Baseline {
+                call,
+                skipped: walk.skipped(),
+                lines: walk.lines,
+                modal: modal(),
+                filled: Vec::new(),
+                form: None,
+            }
         });
         baseline.form = touched.and_then(facts::real_form);
         first
@@ -46,7 +57,9 @@ pub fn begin(call: u32, touched: Option<&Node>) -> bool {
 }
 
 pub fn note_filled(field: &Node) {
-    BASELINE.with_borrow_mut(|baseline| baseline.iter_mut().for_each(|baseline| baseline.filled.push(field.clone())));
+    BASELINE.with_borrow_mut(|baseline| {
+        baseline.iter_mut().for_each(|baseline| baseline.filled.push(field.clone()))
+    });
 }
 
 pub fn forget() {
@@ -92,22 +105,41 @@ fn compare<'a>(before: &'a [Line], after: &'a [Line]) -> (Vec<&'a Line>, Vec<&'a
         };
         let Some(at) = twin else { return true };
         kept[at] = true;
-        let recycled = || line.identity().is_some() && refs::last(&line.node).is_some_and(|old| refs::element(old).is_err());
+        let recycled = || {
+            line.identity().is_some()
+                && refs::last(&line.node).is_some_and(|old| refs::element(old).is_err())
+        };
         before[at].text != line.text || before[at].tail != line.tail || recycled()
     };
     let added: Vec<&Line> = after.iter().filter(&mut is_new).collect();
-    (added, before.iter().zip(kept).filter(|(line, kept)| !kept && !line.is_gap()).map(|(line, _)| line).collect())
+    (
+        added,
+        before
+            .iter()
+            .zip(kept)
+            .filter(|(line, kept)| !kept && !line.is_gap())
+            .map(|(line, _)| line)
+            .collect(),
+    )
 }
 
 pub fn since(call: u32, tokens: usize) -> Option<View> {
-    let baseline = BASELINE.take().filter(|baseline| baseline.call == call && baseline.modal == modal())?;
+    let baseline =
+        BASELINE.take().filter(|baseline| baseline.call == call && baseline.modal == modal())?;
     let after = current(&baseline);
     let (mut added, mut removed) = compare(&baseline.lines, &after);
     added.retain(|line| !baseline.filled.contains(&line.node) || line.tail.contains(" invalid"));
     // Text that was rewritten in place is told by its new form alone.
     let rewritten = NodeSet::new();
-    added.iter().filter(|line| line.identity().is_none()).filter_map(|line| line.node.parent()).for_each(|holder| rewritten.add(&holder));
-    removed.retain(|line| line.identity().is_some() || !line.node.parent().is_some_and(|holder| rewritten.holds(&holder)));
+    added
+        .iter()
+        .filter(|line| line.identity().is_none())
+        .filter_map(|line| line.node.parent())
+        .for_each(|holder| rewritten.add(&holder));
+    removed.retain(|line| {
+        line.identity().is_some()
+            || !line.node.parent().is_some_and(|holder| rewritten.holds(&holder))
+    });
     let replaced = removed.len() > 8 && removed.len() * 10 > baseline.lines.len() * 7;
     if replaced || added.iter().map(|line| line.tokens()).sum::<usize>() > tokens {
         return None;
@@ -117,13 +149,17 @@ pub fn since(call: u32, tokens: usize) -> Option<View> {
     write(&added, &mut view);
     view.lines.iter_mut().for_each(|line| line.insert_str(0, "+ "));
     for line in removed.iter().take(REMOVALS_SHOWN) {
-        let number = line.identity().and_then(|_| refs::last(&line.node)).map(|number| format!(" {number}"));
+        let number =
+            line.identity().and_then(|_| refs::last(&line.node)).map(|number| format!(" {number}"));
         view.lines.push(format!("- {}{}", clip(&line.text, 60), number.unwrap_or_default()));
     }
     if removed.len() > REMOVALS_SHOWN {
         view.lines.push(format!("- and {} more lines", removed.len() - REMOVALS_SHOWN));
     }
-    if added.is_empty() && removed.is_empty() && !baseline.lines.iter().map(|line| &line.text).eq(after.iter().map(|line| &line.text)) {
+    if added.is_empty()
+        && removed.is_empty()
+        && !baseline.lines.iter().map(|line| &line.text).eq(after.iter().map(|line| &line.text))
+    {
         view.lines.extend(reordered(&baseline.lines, &after));
     }
     Some(view)
@@ -134,19 +170,34 @@ fn reordered(before: &[Line], after: &[Line]) -> Option<String> {
     let differs = |at: &usize| before[*at].text != after[*at].text && !after[*at].is_gap();
     let shared = 0..before.len().min(after.len());
     let (first, last) = (shared.clone().find(differs)?, shared.rev().find(differs)?);
-    let labels: Vec<String> = after[first..=last].iter().take(20).map(|line| clip(line.identity().map_or(&line.text, |identity| identity.label()), 40)).collect();
+    let labels: Vec<String> = after[first..=last]
+        .iter()
+        .take(20)
+        .map(|line| clip(line.identity().map_or(&line.text, |identity| identity.label()), 40))
+        .collect();
     Some(format!("New order: {}", labels.join(", ")))
 }
 
 /// An error that the page shows now: a new one, or one that still stands in the form just used.
 pub fn complaint(call: u32) -> Option<String> {
-    BASELINE.with_borrow(|baseline| match baseline.as_ref().filter(|baseline| baseline.call == call) {
-        None => first_error(Walk::new(Extent::Around(COMPARED)).page().lines.iter()),
-        Some(baseline) => {
-            let after = current(baseline);
-            let in_form = |line: &&Line| baseline.form.as_ref().is_some_and(|form| line.node.is_within(form));
-            let marked = |line: &&Line| line.node.nearest(js!("[role=alert],.invalid-feedback,.error")).is_some();
-            first_error(compare(&baseline.lines, &after).0.into_iter().chain(after.iter().filter(in_form).filter(marked)))
+    BASELINE.with_borrow(|baseline| {
+        match baseline.as_ref().filter(|baseline| baseline.call == call) {
+            None => first_error(Walk::new(Extent::Around(COMPARED)).page().lines.iter()),
+            Some(baseline) => {
+                let after = current(baseline);
+                let in_form = |line: &&Line| {
+                    baseline.form.as_ref().is_some_and(|form| line.node.is_within(form))
+                };
+                let marked = |line: &&Line| {
+                    line.node.nearest(js!("[role=alert],.invalid-feedback,.error")).is_some()
+                };
+                first_error(
+                    compare(&baseline.lines, &after)
+                        .0
+                        .into_iter()
+                        .chain(after.iter().filter(in_form).filter(marked)),
+                )
+            }
         }
     })
 }
@@ -163,16 +214,56 @@ fn first_error<'a>(mut lines: impl Iterator<Item = &'a Line>) -> Option<String> 
 }
 
 fn is_error(line: &Line) -> bool {
-    const OPENINGS: &[&str] = &["error", "failed", "something went wrong", "could not", "couldn't", "unable to", "invalid ", "fehler", "erreur"];
+    const OPENINGS: &[&str] = &[
+        "error",
+        "failed",
+        "something went wrong",
+        "could not",
+        "couldn't",
+        "unable to",
+        "invalid ",
+        "fehler",
+        "erreur",
+    ];
     const WORDS: &[&str] = &[
-        "error", "fail", "invalid", "required", "incorrect", "wrong", "try again", "could not", "couldn't", "cannot", "unable", "must ",
-        "not valid", "already", "denied", "declined", "fehler", "ungültig", "erreur", "inválid", "erro", "ошибка", "错误", "エラー",
+        "error",
+        "fail",
+        "invalid",
+        "required",
+        "incorrect",
+        "wrong",
+        "try again",
+        "could not",
+        "couldn't",
+        "cannot",
+        "unable",
+        "must ",
+        "not valid",
+        "already",
+        "denied",
+        "declined",
+        "fehler",
+        "ungültig",
+        "erreur",
+        "inválid",
+        "erro",
+        "ошибка",
+        "错误",
+        "エラー",
     ];
     let text = line.text.to_lowercase();
     let text = text.trim_start_matches(['#', ' ']);
     let near = |selector| line.node.lineage().take(3).any(|node| node.matches(selector));
-    let styled = near(js!(":is([class*=error i],[class*=invalid i],.alert-danger,[id*=error i]):not(body,form,main,pre,code,pre *,code *,[class*=boundary i])"));
+    let styled = near(js!(
+        ":is([class*=error i],[class*=invalid i],.alert-danger,[id*=error i]):not(body,form,main,pre,code,pre *,code *,[class*=boundary i])"
+    ));
     let announced = line.node.nearest(js!("[role=alert],[role=alertdialog],[role=status],[aria-live],[class*=toast],[class*=danger]")).is_some();
-    let says_so = WORDS.iter().any(|word| text.contains(word)) && !text.contains("no error") && !text.contains("0 error");
-    text.len() < 400 && text.chars().any(char::is_alphabetic) && (styled || announced && says_so || text.len() < 160 && OPENINGS.iter().any(|opening| text.starts_with(opening)))
+    let says_so = WORDS.iter().any(|word| text.contains(word))
+        && !text.contains("no error")
+        && !text.contains("0 error");
+    text.len() < 400
+        && text.chars().any(char::is_alphabetic)
+        && (styled
+            || announced && says_so
+            || text.len() < 160 && OPENINGS.iter().any(|opening| text.starts_with(opening)))
 }

@@ -6,10 +6,13 @@ use protocol::{
     text::clip,
 };
 
-use super::{line::*, walk::{Extent, Walk}};
+use super::{
+    line::*,
+    walk::{Extent, Walk},
+};
 use crate::{
     dom::{sight::*, *},
-    element::{facts, role, secret, state},
+    element::{facts, role, row, secret, state},
     frames, refs,
 };
 
@@ -22,7 +25,9 @@ pub fn search(query: &str) -> Hits {
     let searchable: Vec<String> = lines
         .iter()
         .map(|line| match line.identity() {
-            Some(_) => [&line.text, &line.tail, " ", &recent[..recent.floor_char_boundary(60)]].concat(),
+            Some(_) => {
+                [&line.text, &line.tail, " ", &recent[..recent.floor_char_boundary(60)]].concat()
+            }
             None => {
                 recent = &line.text;
                 line.text.clone()
@@ -33,7 +38,13 @@ pub fn search(query: &str) -> Hits {
     let mut scores = rank::scores(query, searchable.iter().map(String::as_str));
     for ((score, own), line) in scores.iter_mut().zip(own).zip(&lines) {
         let by_value = || rank::scores(query, [line.tail.as_str()].into_iter())[0] > 0.0;
-        *score = if own > 0.0 { *score + own / 2.0 } else if *score > 0.0 && !by_value() { *score / 2.0 } else { *score };
+        *score = if own > 0.0 {
+            *score + own / 2.0
+        } else if *score > 0.0 && !by_value() {
+            *score / 2.0
+        } else {
+            *score
+        };
     }
     let order = rank::best_first(&scores);
     // What scores far below the best is noise.
@@ -51,16 +62,27 @@ fn hit(line: &Line) -> String {
         return line.written(true);
     }
     let holder = line.node.nearest(js!("tr,[role=row]")).or_else(|| line.node.parent());
-    ["text ", &protocol::target::quote(&line.text), &holder.map(|holder| refs::suffix(&holder)).unwrap_or_default()].concat()
+    [
+        "text ",
+        &protocol::target::quote(&line.text),
+        &holder.map(|holder| refs::suffix(&holder)).unwrap_or_default(),
+    ]
+    .concat()
 }
 
-pub fn candidates(limit: usize) -> Vec<Candidate> {
+pub fn candidates(limit: usize) -> (Vec<Candidate>, Vec<protocol::page::Slot>) {
     let lines = Walk::new(Extent::Around(limit * 30)).page().lines;
-    let mut usable: Vec<(usize, &Line)> = lines.iter().filter(|line| role::is_operable(line.role()) && !state::is_disabled(&line.node)).enumerate().collect();
+    let mut usable: Vec<(usize, &Line)> = lines
+        .iter()
+        .filter(|line| role::is_operable(line.role()) && !state::is_disabled(&line.node))
+        .enumerate()
+        .collect();
     usable.sort_by_key(|(_, line)| line.zone != Zone::Visible);
     usable.truncate(limit);
     usable.sort_by_key(|(at, _)| *at);
-    let candidate = |(_, line): (usize, &Line)| {
+    let usable: Vec<&Line> = usable.into_iter().map(|(_, line)| line).collect();
+    let repeated = ambiguous(&usable);
+    let candidate = |(line, repeated): (&Line, bool)| {
         let (element, identity) = (&line.node, line.identity()?);
         Some(Candidate {
             target: refs::of(element)?.to_string(),
@@ -68,16 +90,22 @@ pub fn candidates(limit: usize) -> Vec<Candidate> {
             name: clip(identity.label(), 100),
             kind: facts::kind(element, identity.role),
             value: clip(&facts::summary(element), 200),
-            options: if role::entry(element) == Entry::Select { state::option_names(element) } else { Vec::new() },
+            options: if role::entry(element) == Entry::Select {
+                state::option_names(element)
+            } else {
+                Vec::new()
+            },
             in_viewport: line.zone == Zone::Visible,
+            row: repeated.then(|| row::context(element)).flatten().unwrap_or_default(),
         })
     };
-    usable.into_iter().filter_map(candidate).collect()
+    (usable.into_iter().zip(repeated).filter_map(candidate).collect(), frames::slots(&lines))
 }
 
 pub fn links_to(address: &str) -> bool {
     let leads_there = |link: &Node| link.string("href") == address;
-    document().all(js!("a[href],area[href]")).any(|link| leads_there(&link)) || page_root().deep_all(js!("a[href]")).iter().any(leads_there)
+    document().all(js!("a[href],area[href]")).any(|link| leads_there(&link))
+        || page_root().deep_all(js!("a[href]")).iter().any(leads_there)
 }
 
 pub fn scene(labels: bool, whole: bool) -> Scene {
@@ -89,7 +117,7 @@ pub fn scene(labels: bool, whole: bool) -> Scene {
         height: scroller.scroll_height().max(screen.height),
     };
     let area = if whole { document } else { screen };
-    let mut scene = Scene { viewport: screen, document, ..Scene::default() };
+    let mut scene = Scene { viewport: screen, document, pdf: super::is_pdf(), ..Scene::default() };
     // Masking must not depend on what a walk thinks visible or worth its budget.
     for element in page_root().deep_all(js!("input,textarea,iframe,frame,object,embed")) {
         if !element.rect().overlaps(area) || !is_rendered(&element) {
@@ -104,8 +132,14 @@ pub fn scene(labels: bool, whole: bool) -> Scene {
     scene.secrets.extend(echoes(&secret::values()).into_iter().filter(|rect| rect.overlaps(area)));
     if labels {
         let lines = Walk::new(if whole { Extent::Whole } else { Extent::Around(0) }).page().lines;
-        let controls = lines.iter().filter(|line| role::is_operable(line.role()) && (whole || line.zone == Zone::Visible));
-        scene.labels = controls.filter_map(|line| Some((refs::of(&line.node)?, crate::act::aim::face(&line.node).rect()))).collect();
+        let controls = lines
+            .iter()
+            .filter(|line| role::is_operable(line.role()) && (whole || line.zone == Zone::Visible));
+        scene.labels = controls
+            .filter_map(|line| {
+                Some((refs::of(&line.node)?, crate::act::aim::face(&line.node).rect()))
+            })
+            .collect();
     }
     scene
 }
@@ -113,7 +147,8 @@ pub fn scene(labels: bool, whole: bool) -> Scene {
 /// The boxes of text that repeats a secret, as some pages do to show a password.
 fn echoes(secrets: &[String]) -> Vec<protocol::page::Rect> {
     let secrets: Vec<&String> = secrets.iter().filter(|secret| secret.len() >= 6).collect();
-    let page = if secrets.is_empty() { String::new() } else { body().text_content().unwrap_or_default() };
+    let page =
+        if secrets.is_empty() { String::new() } else { body().text_content().unwrap_or_default() };
     let repeats = |text: &str| secrets.iter().any(|secret| text.contains(*secret));
     if !repeats(&page) {
         return Vec::new();

@@ -87,7 +87,8 @@ pub fn ambiguous(lines: &[&Line]) -> Vec<bool> {
     for group in groups.values().filter(|group| group.len() > 1) {
         // Links of one name to one place are the same thing, whichever is followed.
         let first = facts::destination(&lines[group[0]].node);
-        let differ = first.is_none() || group.iter().any(|&at| facts::destination(&lines[at].node) != first);
+        let differ =
+            first.is_none() || group.iter().any(|&at| facts::destination(&lines[at].node) != first);
         group.iter().for_each(|&at| flags[at] = differ);
     }
     flags

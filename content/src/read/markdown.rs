@@ -51,9 +51,12 @@ impl Writer {
             return;
         }
         let breaks = if std::mem::take(&mut self.tight) { "\n" } else { "\n\n" };
-        let indent = "  ".repeat(self.lists.len().saturating_sub(usize::from(!self.marker.is_empty())));
+        let indent =
+            "  ".repeat(self.lists.len().saturating_sub(usize::from(!self.marker.is_empty())));
         let marker = std::mem::take(&mut self.marker);
-        self.article.blocks.push([breaks, &"> ".repeat(self.quotes), &indent, &marker, text.trim()].concat());
+        self.article
+            .blocks
+            .push([breaks, &"> ".repeat(self.quotes), &indent, &marker, text.trim()].concat());
     }
 
     fn children(&mut self, element: &Node, tag: &str, look: &Look) {
@@ -62,7 +65,11 @@ impl Writer {
             match child.node_type() {
                 TEXT => {
                     let data = child.data();
-                    if data.trim().is_empty() || *readable.get_or_insert_with(|| shows_own_text(element, tag) && !look.hides_text()) {
+                    if data.trim().is_empty()
+                        || *readable.get_or_insert_with(|| {
+                            shows_own_text(element, tag) && !look.hides_text()
+                        })
+                    {
                         push_collapsed(&mut self.text, &data);
                     }
                 }
@@ -92,9 +99,17 @@ impl Writer {
 
     fn element(&mut self, element: &Node) {
         let tag = element.tag();
-        let Some(look) = look(element, &tag).filter(|look| !look.faint && self.depth < MAX_DEPTH) else { return };
-        let site_furniture = js!("nav,[role=navigation],[role=banner],[role=contentinfo],[role=search],body>footer");
-        if self.skips_navigation && !look.inline && element.matches(site_furniture) && element.first(js!("h1")).is_none() {
+        let Some(look) = look(element, &tag).filter(|look| !look.faint && self.depth < MAX_DEPTH)
+        else {
+            return;
+        };
+        let site_furniture =
+            js!("nav,[role=navigation],[role=banner],[role=contentinfo],[role=search],body>footer");
+        if self.skips_navigation
+            && !look.inline
+            && element.matches(site_furniture)
+            && element.first(js!("h1")).is_none()
+        {
             return;
         }
         self.depth += 1;
@@ -114,17 +129,24 @@ impl Writer {
     fn span(&mut self, element: &Node, tag: &str, look: &Look) -> bool {
         match tag {
             "a" => {
-                let Some(href) = facts::destination(element).filter(|_| !element.attribute(js!("href")).is_some_and(|href| href.starts_with('#'))) else {
+                let Some(href) = facts::destination(element).filter(|_| {
+                    !element.attribute(js!("href")).is_some_and(|href| href.starts_with('#'))
+                }) else {
                     return false;
                 };
                 let mut inner = self.inline(element, tag, look);
                 if inner.trim().is_empty() {
-                    inner = element.attr(js!("aria-label")).map(|label| collapsed(&label)).unwrap_or_default();
+                    inner = element
+                        .attr(js!("aria-label"))
+                        .map(|label| collapsed(&label))
+                        .unwrap_or_default();
                 }
                 let href = clip(&href, 600).replace('(', "%28").replace(')', "%29");
                 self.wrap(&inner, if look.inline { "[" } else { " [" }, &format!("]({href})"));
             }
-            "strong" | "b" | "em" | "i" | "code" | "del" | "s" if look.inline && element.first(js!("a,p,div")).is_none() => {
+            "strong" | "b" | "em" | "i" | "code" | "del" | "s"
+                if look.inline && element.first(js!("a,p,div")).is_none() =>
+            {
                 let mark = match tag {
                     "strong" | "b" => "**",
                     "code" => "`",
@@ -134,9 +156,17 @@ impl Writer {
                 let inner = self.inline(element, tag, look);
                 self.wrap(&inner, mark, mark);
             }
-            "img" => self.wrap(&collapsed(&element.attribute(js!("alt")).unwrap_or_default()), "[image: ", "]"),
+            "img" => self.wrap(
+                &collapsed(&element.attribute(js!("alt")).unwrap_or_default()),
+                "[image: ",
+                "]",
+            ),
             "input" | "select" | "textarea" => {
-                let value = if role::of(element, tag) == Some("button") { Identity::of(element).name } else { facts::summary(element) };
+                let value = if role::of(element, tag) == Some("button") {
+                    Identity::of(element).name
+                } else {
+                    facts::summary(element)
+                };
                 self.wrap(&format!(" {} ", collapsed(&value)), "[", "]");
             }
             "br" if self.one_line == 0 => self.text.push('\n'),
@@ -150,16 +180,30 @@ impl Writer {
         let declared = role::declared(element);
         if let Some(level) = heading_level(tag).filter(|_| self.one_line == 0) {
             let inner = self.inline(element, tag, look);
-            return self.wrap(inner.trim_end_matches([' ', '¶', '§']), &("#".repeat(level) + " "), "");
+            return self.wrap(
+                inner.trim_end_matches([' ', '¶', '§']),
+                &("#".repeat(level) + " "),
+                "",
+            );
         }
         match (tag, declared.as_deref()) {
-            ("iframe" | "frame", _) if !look.invisible && look.rect.unwrap_or_else(|| element.rect()).height > 20.0 => {
+            ("iframe" | "frame", _)
+                if !look.invisible && look.rect.unwrap_or_else(|| element.rect()).height > 20.0 =>
+            {
                 self.end_block();
-                self.article.frames.extend(frames::slot(element).map(|slot| (self.article.blocks.len(), slot)));
+                self.article
+                    .frames
+                    .extend(frames::slot(element).map(|slot| (self.article.blocks.len(), slot)));
             }
             ("iframe" | "frame" | "video" | "audio" | "canvas", _) => {}
-            ("pre", _) if self.one_line == 0 => self.text = format!("```\n{}\n```", code(element).trim_end()),
-            ("table", _) | (_, Some("grid" | "table" | "treegrid")) if self.one_line == 0 && super::table::holds_data(element) => self.table(element),
+            ("pre", _) if self.one_line == 0 => {
+                self.text = format!("```\n{}\n```", code(element).trim_end())
+            }
+            ("table", _) | (_, Some("grid" | "table" | "treegrid"))
+                if self.one_line == 0 && super::table::holds_data(element) =>
+            {
+                self.table(element)
+            }
             ("ul" | "ol", _) => {
                 self.lists.push((tag == "ol").then(|| element.float("start") as u32));
                 self.tight = self.lists.len() > 1;
@@ -184,7 +228,9 @@ impl Writer {
                 self.end_block();
                 self.quotes -= 1;
             }
-            (_, Some("textbox")) if role::entry(element) == protocol::page::Entry::Rich => self.text.push_str(&state::shown_value(element)),
+            (_, Some("textbox")) if role::entry(element) == protocol::page::Entry::Rich => {
+                self.text.push_str(&state::shown_value(element))
+            }
             _ => self.children(element, tag, look),
         }
     }
@@ -195,7 +241,9 @@ impl Writer {
         }
         let grid = super::table::read(table, &mut |cell| {
             let tag = cell.tag();
-            look(cell, &tag).map(|look| self.inline(cell, &tag, &look).trim().replace('|', "\\|")).unwrap_or_default()
+            look(cell, &tag)
+                .map(|look| self.inline(cell, &tag, &look).trim().replace('|', "\\|"))
+                .unwrap_or_default()
         });
         let rule = vec!["---".to_owned(); grid.columns.len()];
         let rows = [&grid.columns, &rule].into_iter().chain(grid.rows.iter().map(|row| &row.cells));

@@ -150,8 +150,11 @@ fn pin(pinned: &NodeSet, node: &Node) {
 /// banners, toasts and chat buttons sit.
 fn floating() -> Vec<Node> {
     let screen = viewport();
-    let popups = js!("dialog[open],:popover-open,[role=dialog],[role=alertdialog],[role=alert],[role=menu],[role=listbox]");
-    let mut found: Vec<Node> = document().all(popups).take(100).filter(|popup| popup.rect().overlaps(screen)).collect();
+    let popups = js!(
+        "dialog[open],:popover-open,[role=dialog],[role=alertdialog],[role=alert],[role=menu],[role=listbox]"
+    );
+    let mut found: Vec<Node> =
+        document().all(popups).take(100).filter(|popup| popup.rect().overlaps(screen)).collect();
     for y in [30.0, screen.height / 2.0, screen.height - 40.0] {
         for x in [40.0, screen.width / 2.0, screen.width - 55.0] {
             found.extend(element_at(Point { x, y }));

@@ -7,7 +7,10 @@ use protocol::{
     target::Ref,
 };
 
-use super::{line::*, walk::{Extent, Walk}};
+use super::{
+    line::*,
+    walk::{Extent, Walk},
+};
 use crate::{
     dom::{sight::*, *},
     refs,
@@ -32,18 +35,29 @@ pub fn take(start: Start, budget: Budget) -> Result<View, Problem> {
     let most = budget.most.saturating_sub(OVERHEAD);
     let budget = Budget { usual: budget.usual.min(most), most };
     match start {
-        Start::Viewport => Ok(around(Walk::new(Extent::Around(budget.usual)).page().lines, budget, None)),
+        Start::Viewport => {
+            Ok(around(Walk::new(Extent::Around(budget.usual)).page().lines, budget, None))
+        }
         Start::Top => in_order(None, Cursor { root: None, skip: 0 }, most),
         Start::Element(root) => {
             let element = refs::element(root)?;
             if is_scroller(&element) {
-                return Ok(around(Walk::new(Extent::Around(budget.usual)).over(&element).lines, budget, Some(root)));
+                return Ok(around(
+                    Walk::new(Extent::Around(budget.usual)).over(&element).lines,
+                    budget,
+                    Some(root),
+                ));
             }
             in_order(None, Cursor { root: Some(root), skip: 0 }, most)
         }
         Start::Cursor(at) => {
-            let expired = || Problem::Unsuited("That cursor has expired, as the page changed. Take a new snapshot.".into());
-            let cursor = CURSORS.with_borrow(|cursors| cursors.get(&at).cloned()).ok_or_else(expired)?;
+            let expired = || {
+                Problem::Unsuited(
+                    "That cursor has expired, as the page changed. Take a new snapshot.".into(),
+                )
+            };
+            let cursor =
+                CURSORS.with_borrow(|cursors| cursors.get(&at).cloned()).ok_or_else(expired)?;
             in_order(Some(refs::node(at).map_err(|_| expired())?), cursor, most)
         }
     }
@@ -51,7 +65,11 @@ pub fn take(start: Start, budget: Budget) -> Result<View, Problem> {
 
 fn costs(lines: &[Line]) -> Vec<usize> {
     let flags = ambiguous(&lines.iter().collect::<Vec<_>>());
-    lines.iter().zip(flags).map(|(line, with_row)| line.tokens() + usize::from(with_row) * ROW_TOKENS).collect()
+    lines
+        .iter()
+        .zip(flags)
+        .map(|(line, with_row)| line.tokens() + usize::from(with_row) * ROW_TOKENS)
+        .collect()
 }
 
 fn new_view() -> View {
@@ -72,7 +90,13 @@ fn in_order(first: Option<Node>, cursor: Cursor, budget: usize) -> Result<View, 
         spent += cost;
         !line.is_gap() && (first || spent <= budget)
     };
-    let shown: Vec<&Line> = lines.iter().zip(costs(&lines)).skip(cursor.skip).take_while(fits).map(|(line, _)| line).collect();
+    let shown: Vec<&Line> = lines
+        .iter()
+        .zip(costs(&lines))
+        .skip(cursor.skip)
+        .take_while(fits)
+        .map(|(line, _)| line)
+        .collect();
     let mut view = new_view();
     write(&shown, &mut view);
     if let Some(next) = bookmark(&lines, cursor.skip + shown.len(), cursor.root) {
@@ -124,7 +148,12 @@ impl Selection<'_> {
 }
 
 fn around(lines: Vec<Line>, budget: Budget, root: Option<Ref>) -> View {
-    let mut selection = Selection { lines: &lines, costs: costs(&lines), chosen: vec![false; lines.len()], spent: 0 };
+    let mut selection = Selection {
+        lines: &lines,
+        costs: costs(&lines),
+        chosen: vec![false; lines.len()],
+        spent: 0,
+    };
     let visible = |line: &Line| line.zone == Zone::Visible;
     selection.take(budget.most * 3 / 4, |line| line.in_dialog && visible(line));
     selection.take(budget.most, |line| visible(line) && line.identity().is_some());
@@ -139,17 +168,29 @@ fn around(lines: Vec<Line>, budget: Budget, root: Option<Ref>) -> View {
         }
     }
 
-    let chosen = || lines.iter().zip(&selection.chosen).filter(|(_, chosen)| **chosen).map(|(line, _)| line);
+    let chosen =
+        || lines.iter().zip(&selection.chosen).filter(|(_, chosen)| **chosen).map(|(line, _)| line);
     let on_top = |line: &&Line| line.in_dialog;
-    let shown: Vec<&Line> = chosen().filter(on_top).chain(chosen().filter(|line| !on_top(line))).collect();
+    let shown: Vec<&Line> =
+        chosen().filter(on_top).chain(chosen().filter(|line| !on_top(line))).collect();
     let mut view = new_view();
     write(&shown, &mut view);
 
     let mut notes = Vec::new();
     if selection.first_left_out(|line| line.zone == Zone::Above).is_some() {
-        notes.push(if root.is_some() { "More above: scroll it up" } else { "More above: snapshot cursor \"top\"" }.to_owned());
+        notes.push(
+            if root.is_some() {
+                "More above: scroll it up"
+            } else {
+                "More above: snapshot cursor \"top\""
+            }
+            .to_owned(),
+        );
     }
-    if let Some(next) = selection.first_left_out(|line| line.zone != Zone::Above).and_then(|at| bookmark(&lines, at, root)) {
+    if let Some(next) = selection
+        .first_left_out(|line| line.zone != Zone::Above)
+        .and_then(|at| bookmark(&lines, at, root))
+    {
         let what = if whole_viewport { "More below" } else { "Part of the viewport is left out" };
         notes.push(format!("{what}: snapshot cursor \"{}\", or find", next.0));
     }

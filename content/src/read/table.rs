@@ -36,7 +36,9 @@ fn number(element: &Node, names: [&wasm_bindgen::JsValue; 2]) -> Option<usize> {
 }
 
 pub fn row_elements(table: &Node) -> impl Iterator<Item = Node> {
-    table.all(js!("tr,[role=row]")).filter(move |row| row.closest(selector()).as_ref() == Some(table) && is_rendered(row))
+    table
+        .all(js!("tr,[role=row]"))
+        .filter(move |row| row.closest(selector()).as_ref() == Some(table) && is_rendered(row))
 }
 
 fn cell_elements(row: &Node) -> Vec<Node> {
@@ -56,7 +58,11 @@ pub fn read(table: &Node, text: &mut dyn FnMut(&Node) -> String) -> Grid {
     for node in row_elements(table) {
         let elements = cell_elements(&node);
         let cells = place(&elements, &mut hanging, text);
-        let is_header = node.closest(js!("thead")).is_some() || !elements.is_empty() && elements.iter().all(|cell| cell.matches(js!("th:not([scope=row]),[role=columnheader],td:empty")));
+        let is_header = node.closest(js!("thead")).is_some()
+            || !elements.is_empty()
+                && elements.iter().all(|cell| {
+                    cell.matches(js!("th:not([scope=row]),[role=columnheader],td:empty"))
+                });
         let index = node.attribute(js!("aria-rowindex")).and_then(|index| index.parse().ok());
         if is_header && grid.rows.is_empty() {
             stack(&mut grid.columns, cells);
@@ -76,8 +82,13 @@ pub fn read(table: &Node, text: &mut dyn FnMut(&Node) -> String) -> Grid {
 }
 
 /// Lays a row's cells into columns, repeating those that span several.
-fn place(elements: &[Node], hanging: &mut BTreeMap<usize, (String, usize)>, text: &mut dyn FnMut(&Node) -> String) -> Vec<String> {
-    let mut placed: BTreeMap<usize, String> = hanging.iter().map(|(column, (text, _))| (*column, text.clone())).collect();
+fn place(
+    elements: &[Node],
+    hanging: &mut BTreeMap<usize, (String, usize)>,
+    text: &mut dyn FnMut(&Node) -> String,
+) -> Vec<String> {
+    let mut placed: BTreeMap<usize, String> =
+        hanging.iter().map(|(column, (text, _))| (*column, text.clone())).collect();
     hanging.retain(|_, (_, rows)| {
         *rows -= 1;
         *rows > 0
@@ -86,16 +97,19 @@ fn place(elements: &[Node], hanging: &mut BTreeMap<usize, (String, usize)>, text
     for cell in elements {
         let (mut across, mut down) = (1, 1);
         if cell.has_attributes() {
-            let declared = cell.attribute(js!("aria-colindex")).and_then(|index| index.parse::<usize>().ok());
+            let declared =
+                cell.attribute(js!("aria-colindex")).and_then(|index| index.parse::<usize>().ok());
             column = declared.map_or(column, |index| index.saturating_sub(1));
-            across = number(cell, [js!("colspan"), js!("aria-colspan")]).unwrap_or(1).clamp(1, WIDEST);
+            across =
+                number(cell, [js!("colspan"), js!("aria-colspan")]).unwrap_or(1).clamp(1, WIDEST);
             down = number(cell, [js!("rowspan"), js!("aria-rowspan")]).unwrap_or(1);
         }
         while placed.contains_key(&column) {
             column += 1;
         }
         let text = text(cell);
-        for column in (column..column.saturating_add(across)).take_while(|column| *column < WIDEST) {
+        for column in (column..column.saturating_add(across)).take_while(|column| *column < WIDEST)
+        {
             placed.insert(column, text.clone());
             if down > 1 {
                 hanging.insert(column, (text.clone(), down - 1));
@@ -109,7 +123,9 @@ fn place(elements: &[Node], hanging: &mut BTreeMap<usize, (String, usize)>, text
 /// Adds a second tier of text to each column, as "2024" over "Q1" gives "2024 Q1".
 fn stack(upper: &mut Vec<String>, lower: Vec<String>) {
     upper.resize(upper.len().max(lower.len()), String::new());
-    for (upper, lower) in upper.iter_mut().zip(lower).filter(|(upper, lower)| !lower.is_empty() && *upper != lower) {
+    for (upper, lower) in
+        upper.iter_mut().zip(lower).filter(|(upper, lower)| !lower.is_empty() && *upper != lower)
+    {
         *upper = [upper.as_str(), &lower].join(" ").trim().into();
     }
 }

@@ -42,7 +42,13 @@ impl Walk {
     pub fn new(extent: Extent) -> Self {
         name::forget_labels();
         crate::probe::learn_handlers();
-        Walk { lines: Vec::new(), texts: None, pruner: Pruner::new(extent), run: None, prefix: String::new() }
+        Walk {
+            lines: Vec::new(),
+            texts: None,
+            pruner: Pruner::new(extent),
+            run: None,
+            prefix: String::new(),
+        }
     }
 
     pub fn with_texts(mut self) -> Self {
@@ -62,7 +68,9 @@ impl Walk {
             zone: Zone::Visible,
             named: false,
             faint: false,
-            in_control: root.parent().is_some_and(|parent| role::of_cursor(&style_of(&parent).cursor()).is_some()),
+            in_control: root
+                .parent()
+                .is_some_and(|parent| role::of_cursor(&style_of(&parent).cursor()).is_some()),
             in_dialog: false,
             in_cell: false,
             preformatted: false,
@@ -85,7 +93,14 @@ impl Walk {
     fn gap(&mut self, node: &Node, zone: Zone) {
         self.flush();
         if self.lines.last().is_none_or(|last| !last.is_gap() || last.zone != zone) {
-            self.lines.push(Line { node: node.clone(), kind: Kind::Gap, text: String::new(), tail: String::new(), zone, in_dialog: false });
+            self.lines.push(Line {
+                node: node.clone(),
+                kind: Kind::Gap,
+                text: String::new(),
+                tail: String::new(),
+                zone,
+                in_dialog: false,
+            });
         }
     }
 
@@ -95,7 +110,9 @@ impl Walk {
         let Some(look) = look(element, &tag).filter(|_| context.depth < MAX_DEPTH) else {
             return self.image_map(element, &tag, context);
         };
-        if let Some(rect) = look.rect.filter(|rect| !rect.is_empty() && !matches!(tag.as_str(), "html" | "body")) {
+        if let Some(rect) =
+            look.rect.filter(|rect| !rect.is_empty() && !matches!(tag.as_str(), "html" | "body"))
+        {
             if !place(&mut context, &look, rect) {
                 return false;
             }
@@ -113,7 +130,9 @@ impl Walk {
         context.preformatted |= tag == "pre";
         let declared = attributed.then(|| role::declared(element)).flatten();
         let breaks = self.open(element, &tag, declared.as_deref(), &look, &mut context);
-        let descend = look.invisible || !self.pruner.has_started() || self.describe(element, &tag, declared.as_deref(), &look, &mut context);
+        let descend = look.invisible
+            || !self.pruner.has_started()
+            || self.describe(element, &tag, declared.as_deref(), &look, &mut context);
         if descend {
             self.children(element, &tag, &look, context);
         }
@@ -127,15 +146,31 @@ impl Walk {
     }
 
     /// Begins a line or a cell as the element's layout asks. Returns whether it ends a line too.
-    fn open(&mut self, element: &Node, tag: &str, declared: Option<&str>, look: &Look, context: &mut Context) -> bool {
-        if matches!(tag, "td" | "th") || matches!(declared, Some("cell" | "gridcell" | "columnheader" | "rowheader")) {
+    fn open(
+        &mut self,
+        element: &Node,
+        tag: &str,
+        declared: Option<&str>,
+        look: &Look,
+        context: &mut Context,
+    ) -> bool {
+        if matches!(tag, "td" | "th")
+            || matches!(declared, Some("cell" | "gridcell" | "columnheader" | "rowheader"))
+        {
             context.in_cell = true;
             self.append(" | ");
             return false;
         }
-        let level = heading_level(tag).or_else(|| (declared == Some("heading")).then(|| element.attr(js!("aria-level")).and_then(|level| level.parse().ok()).unwrap_or(2)));
+        let level = heading_level(tag).or_else(|| {
+            (declared == Some("heading")).then(|| {
+                element.attr(js!("aria-level")).and_then(|level| level.parse().ok()).unwrap_or(2)
+            })
+        });
         let is_row = tag == "tr" || declared == Some("row");
-        let short_cell = context.in_cell && !is_row && level.is_none() && self.run.as_ref().is_none_or(|run| run.text.len() < 160);
+        let short_cell = context.in_cell
+            && !is_row
+            && level.is_none()
+            && self.run.as_ref().is_none_or(|run| run.text.len() < 160);
         if look.inline && tag != "br" || short_cell {
             if !look.inline || tag == "br" {
                 self.append(" ");
@@ -152,18 +187,29 @@ impl Walk {
     }
 
     /// Adds the element's own line, if it has one. Returns whether to walk its children.
-    fn describe(&mut self, element: &Node, tag: &str, declared: Option<&str>, look: &Look, context: &mut Context) -> bool {
+    fn describe(
+        &mut self,
+        element: &Node,
+        tag: &str,
+        declared: Option<&str>,
+        look: &Look,
+        context: &mut Context,
+    ) -> bool {
         if let Some(role) = role::with_declared(element, tag, declared) {
             return self.control(element, tag, role, look, context);
         }
-        if tag == "label" && let Some(field) = element.node("control") {
+        if tag == "label"
+            && let Some(field) = element.node("control")
+        {
             self.label(element, &field, context);
             return true;
         }
         let scrolls = look.clips && Slack::of_scroller(element, &look.style).is_some();
         if scrolls && !context.preformatted {
             self.add_control(element, Identity::new(element, tag, "scrollable"), *context);
-        } else if let Some(role) = (!context.in_control).then(|| improvised_role(element, tag, look)).flatten() {
+        } else if let Some(role) =
+            (!context.in_control).then(|| improvised_role(element, tag, look)).flatten()
+        {
             return self.improvised(element, tag, role, context);
         } else if tag == "img" {
             self.image(element, *context);
@@ -171,56 +217,106 @@ impl Walk {
         true
     }
 
-    fn control(&mut self, element: &Node, tag: &str, role: &'static str, look: &Look, context: &mut Context) -> bool {
+    fn control(
+        &mut self,
+        element: &Node,
+        tag: &str,
+        role: &'static str,
+        look: &Look,
+        context: &mut Context,
+    ) -> bool {
         let rect = look.rect.unwrap_or_else(|| element.rect());
         if !rect.is_empty() {
             context.zone = zone(rect, context.window);
         }
-        let unusable = context.faint && (look.style.value(js!("pointer-events")) == "none" && tag != "input" || element.attr_is(js!("aria-hidden"), "true"));
-        let speck = matches!(role, "iframe" | "canvas") && (context.faint || rect.width < 20.0 || rect.height < 12.0);
+        let unusable = context.faint
+            && (look.style.value(js!("pointer-events")) == "none" && tag != "input"
+                || element.attr_is(js!("aria-hidden"), "true"));
+        let speck = matches!(role, "iframe" | "canvas")
+            && (context.faint || rect.width < 20.0 || rect.height < 12.0);
         if unusable || speck || rect.is_empty() && role == "link" && element.element_count() == 0 {
             return false;
         }
         context.in_dialog |= role == "dialog";
         let identity = Identity::new(element, tag, role);
-        let holds_others = matches!(role, "dialog" | "listbox") || role == "combobox" && element.first(js!("input")).is_some();
+        let holds_others = matches!(role, "dialog" | "listbox")
+            || role == "combobox" && element.first(js!("input")).is_some();
         let shown_whole = identity.name.len() <= NAME_LIMIT || !role::is_operable(role);
         // A label such as "Open" on a card must not hide the card's own text.
-        let says_more = || element.has(js!("aria-label")) && element.element_count() > 0 && !role::is_field(role) && text_of(element, 400).len() > identity.name.len() + 20;
+        let says_more = || {
+            element.has(js!("aria-label"))
+                && element.element_count() > 0
+                && !role::is_field(role)
+                && text_of(element, 400).len() > identity.name.len() + 20
+        };
         if !holds_others {
             context.named = shown_whole && !says_more();
             context.in_control = true;
         }
         self.add_control(element, identity, *context);
-        let opaque = matches!(tag, "input" | "select" | "textarea" | "iframe" | "frame" | "object" | "video" | "audio" | "canvas");
+        let opaque = matches!(
+            tag,
+            "input"
+                | "select"
+                | "textarea"
+                | "iframe"
+                | "frame"
+                | "object"
+                | "video"
+                | "audio"
+                | "canvas"
+        );
         !opaque && (self.texts.is_some() || !context.named || element.element_count() > 0)
     }
 
     fn label(&mut self, label: &Node, field: &Node, context: &mut Context) {
-        let toggle = role::of(field, &field.tag()).filter(|role| role::is_toggle(role) || role::entry(field) == protocol::page::Entry::File);
+        let toggle = role::of(field, &field.tag()).filter(|role| {
+            role::is_toggle(role) || role::entry(field) == protocol::page::Entry::File
+        });
         let drawn = is_rendered(field);
         if let Some(role) = toggle.filter(|_| !drawn) {
             // The label is all that there is to see and press of a styled checkbox.
             self.add_control(field, Identity::new(field, "input", role), *context);
-        } else if !drawn || field.matches(js!("[aria-label],[aria-labelledby],[aria-hidden=true],meter,progress,output")) {
+        } else if !drawn
+            || field.matches(js!(
+                "[aria-label],[aria-labelledby],[aria-hidden=true],meter,progress,output"
+            ))
+        {
             return;
         }
         context.named = label.text_content().is_some_and(|text| text.len() <= NAME_LIMIT * 2);
         context.in_control = true;
     }
 
-    fn improvised(&mut self, element: &Node, tag: &str, role: &'static str, context: &mut Context) -> bool {
+    fn improvised(
+        &mut self,
+        element: &Node,
+        tag: &str,
+        role: &'static str,
+        context: &mut Context,
+    ) -> bool {
         let mut identity = Identity::new(element, tag, role);
-        let mut inner = element.all(role::controls_selector()).take(4).chain(element.shadow(tag).and_then(|root| root.first(role::controls_selector())));
+        let mut inner = element
+            .all(role::controls_selector())
+            .take(4)
+            .chain(element.shadow(tag).and_then(|root| root.first(role::controls_selector())));
         let first = inner.next();
         // A mere wrapper adds nothing to the controls inside it.
-        if let Some(first) = &first && role == "clickable" {
-            let own: usize = [first.clone()].into_iter().chain(inner).map(|control| text_of(&control, 400).len() + 1).sum();
+        if let Some(first) = &first
+            && role == "clickable"
+        {
+            let own: usize = [first.clone()]
+                .into_iter()
+                .chain(inner)
+                .map(|control| text_of(&control, 400).len() + 1)
+                .sum();
             if identity.name.len() <= own || first.root() != element.root() {
                 return true;
             }
         }
-        if element.rect().is_empty() || context.faint && style_of(element).value(js!("pointer-events")) == "none" {
+        if element.rect().is_empty()
+            || context.faint && style_of(element).value(js!("pointer-events")) == "none"
+        {
             return true;
         }
         context.named = identity.name.len() <= NAME_LIMIT;
@@ -237,11 +333,20 @@ impl Walk {
         let text = std::mem::take(&mut self.prefix) + &identity.head();
         let tail = state::tail(element, identity.role);
         if let Some(texts) = &mut self.texts {
-            let spoken = element.matches(js!("input,select,textarea,[aria-label]")).then(|| [identity.name.clone(), state::shown_value(element)]);
+            let spoken = element
+                .matches(js!("input,select,textarea,[aria-label]"))
+                .then(|| [identity.name.clone(), state::shown_value(element)]);
             texts.extend(spoken.into_iter().flatten().map(|text| (element.clone(), text)));
         }
         let kind = Kind::Control(Box::new(identity));
-        self.push(Line { node: element.clone(), kind, text, tail, zone: context.zone, in_dialog: context.in_dialog });
+        self.push(Line {
+            node: element.clone(),
+            kind,
+            text,
+            tail,
+            zone: context.zone,
+            in_dialog: context.in_dialog,
+        });
     }
 
     fn image(&mut self, image: &Node, context: Context) {
@@ -263,7 +368,8 @@ impl Walk {
             context.window = context.window.meet(rect);
         }
         // In a tall block, only each piece of text knows whether it is on screen.
-        let straddles = context.zone == Zone::Visible && look.rect.is_some_and(|rect| rect.height > context.window.height);
+        let straddles = context.zone == Zone::Visible
+            && look.rect.is_some_and(|rect| rect.height > context.window.height);
         let mut readable = None;
         let mut skipped_run = 0;
         for child in element.children(tag) {
@@ -279,15 +385,25 @@ impl Walk {
                     let data = child.data();
                     if data.trim().is_empty() && !context.preformatted {
                         self.append(" ");
-                    } else if *readable.get_or_insert_with(|| shows_own_text(element, tag) && !look.hides_text()) {
-                        let zone = if straddles { zone(child.rect(), context.window) } else { context.zone };
+                    } else if *readable
+                        .get_or_insert_with(|| shows_own_text(element, tag) && !look.hides_text())
+                    {
+                        let zone = if straddles {
+                            zone(child.rect(), context.window)
+                        } else {
+                            context.zone
+                        };
                         self.text(&child, &data, Context { zone, ..context });
                     }
                 }
                 ELEMENT if self.element(&child, context) => {
                     skipped_run += 1;
                     if self.pruner.leaps(&child, skipped_run) {
-                        return self.pruner.pinned_after(&child).iter().for_each(|pinned| _ = self.element(pinned, context));
+                        return self
+                            .pruner
+                            .pinned_after(&child)
+                            .iter()
+                            .for_each(|pinned| _ = self.element(pinned, context));
                     }
                 }
                 ELEMENT => skipped_run = 0,
@@ -303,7 +419,8 @@ impl Walk {
         if context.named {
             return;
         }
-        for piece in data.split_inclusive(|c: char| c.is_whitespace() || c == '。').flat_map(chunks) {
+        for piece in data.split_inclusive(|c: char| c.is_whitespace() || c == '。').flat_map(chunks)
+        {
             let run = self.run.get_or_insert_with(|| Line {
                 node: node.clone(),
                 kind: Kind::Text,
@@ -350,7 +467,8 @@ fn improvised_role(element: &Node, tag: &str, look: &Look) -> Option<&'static st
     if matches!(tag, "html" | "body" | "slot") {
         return None;
     }
-    role::of_cursor(&look.style.cursor()).or_else(|| role::of_behaviour(element).filter(|_| role::is_modest(element.rect())))
+    role::of_cursor(&look.style.cursor())
+        .or_else(|| role::of_behaviour(element).filter(|_| role::is_modest(element.rect())))
 }
 
 fn zone(rect: Rect, window: Rect) -> Zone {
@@ -368,7 +486,9 @@ fn zone(rect: Rect, window: Rect) -> Zone {
 fn place(context: &mut Context, look: &Look, rect: Rect) -> bool {
     let inherited = context.zone;
     context.zone = zone(rect, context.window);
-    if context.zone == Zone::Visible || inherited != Zone::Visible && context.window.height > 0.0 && context.window.y <= 0.0 {
+    if context.zone == Zone::Visible
+        || inherited != Zone::Visible && context.window.height > 0.0 && context.window.y <= 0.0
+    {
         return true;
     }
     let position = look.style.position();

@@ -88,6 +88,8 @@ pub struct Scene {
     pub document: Rect,
     pub secrets: Vec<Rect>,
     pub labels: Vec<(Ref, Rect)>,
+    /// Its one frame is the browser's PDF viewer.
+    pub pdf: bool,
     pub frames: Vec<Slot>,
 }
 
@@ -156,6 +158,7 @@ pub struct Reading {
     pub value: String,
     /// The text around it, where a custom dropdown shows its choice.
     pub around: String,
+    pub selected: bool,
     pub checked: Option<bool>,
 }
 

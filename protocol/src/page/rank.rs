@@ -24,7 +24,8 @@ fn likeness(word: &str, term: &str) -> f32 {
     }
     let shared = word.bytes().zip(term.bytes()).take_while(|(a, b)| a == b).count();
     let numeric = term.starts_with(|c: char| c.is_ascii_digit());
-    let stem = shared >= 4 && shared + 2 >= word.len().min(term.len()).max(6) || shared >= 3 && shared == term.len();
+    let stem = shared >= 4 && shared + 2 >= word.len().min(term.len()).max(6)
+        || shared >= 3 && shared == term.len();
     if stem && !numeric { 0.5 } else { 0.0 }
 }
 

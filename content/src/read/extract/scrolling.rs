@@ -29,11 +29,17 @@ impl Collected {
             };
             let known = self.indexed.entry(index).or_default();
             known.resize(known.len().max(cells.len()), String::new());
-            known.iter_mut().zip(cells).filter(|(_, cell)| !cell.is_empty()).for_each(|(known, cell)| *known = cell);
+            known
+                .iter_mut()
+                .zip(cells)
+                .filter(|(_, cell)| !cell.is_empty())
+                .for_each(|(known, cell)| *known = cell);
         }
         // Matching the overlap of two screens, not single rows, keeps real duplicates.
         let longest = self.ordered.len().min(unnumbered.len());
-        let overlap = (1..=longest).rev().find(|&length| self.ordered[self.ordered.len() - length..] == unnumbered[..length]);
+        let overlap = (1..=longest)
+            .rev()
+            .find(|&length| self.ordered[self.ordered.len() - length..] == unnumbered[..length]);
         self.ordered.extend(unnumbered.into_iter().skip(overlap.unwrap_or(0)));
     }
 
@@ -49,7 +55,9 @@ pub async fn collect(ms: f64, mut read: impl FnMut() -> Vec<Row>) -> Rows {
     let first = read();
     let Some(sample) = first.first().map(|row| row.node.clone()) else { return Rows::default() };
     let scroller = sample.lineage().find(is_scroller).unwrap_or_else(page_scroller);
-    let across = sample.lineage().take(6).find(|node| is_scroller(node) && Slack::of(node).sideways > 8.0 && first[0].index.is_some());
+    let across = sample.lineage().take(6).find(|node| {
+        is_scroller(node) && Slack::of(node).sideways > 8.0 && first[0].index.is_some()
+    });
     let (slack, origin) = (Slack::of(&scroller), scroller.scroll_top());
     let mut partial = false;
     let mut rows = first;
@@ -79,7 +87,11 @@ pub async fn collect(ms: f64, mut read: impl FnMut() -> Vec<Row>) -> Rows {
         }
     }
     scroll_to(&scroller, None, Some(origin));
-    Rows { rows: collected.indexed.into_values().chain(collected.ordered).collect(), partial, ..Rows::default() }
+    Rows {
+        rows: collected.indexed.into_values().chain(collected.ordered).collect(),
+        partial,
+        ..Rows::default()
+    }
 }
 
 async fn moved(scroller: &Node, top: f64, read: &mut impl FnMut() -> Vec<Row>) -> Vec<Row> {

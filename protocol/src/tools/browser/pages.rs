@@ -14,6 +14,9 @@ pub struct Act {
     pub steps: Vec<Step>,
     /// Run only if still at this URL, or on the page that gave this @ref
     pub guard: Option<String>,
+    // For replays, which need the outcomes and nothing of the page.
+    #[serde(skip)]
+    pub quiet: bool,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

@@ -1,0 +1,11 @@
+//! Reaching into a tab's frames.
+
+pub mod fetch;
+pub mod frame;
+pub mod input;
+pub mod keys;
+pub mod link;
+pub mod locate;
+pub mod navigation;
+pub mod settle;
+pub mod view;

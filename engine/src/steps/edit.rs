@@ -1,0 +1,266 @@
+//! Steps that put a value in a field.
+
+use protocol::{
+    intent::Secret,
+    page::{Caret, Entry, Input, Operation, Purpose, Reach},
+    step::Action,
+    target::{Target, quote},
+    text::clip,
+};
+
+use super::{
+    Run,
+    keyboard::keystrokes,
+    readback::{Kept, compare},
+};
+use crate::{
+    call::origin_of,
+    failure::{Failure, Result},
+    page::{keys::Chord, locate::Located, settle::Patience},
+};
+
+/// A field that wants key events is a mask, and no masked value is longer than this.
+const LONGEST_RETYPED: usize = 100;
+
+impl Run<'_> {
+    /// Finds a field that can take text.
+    pub(super) async fn field(&self) -> Result<Located> {
+        let field = self
+            .locate(&self.target()?.unwrap_or(Target::Focused), Purpose::Edit, Reach::Keyboard)
+            .await?;
+        if field.aim.read_only {
+            return Err(Failure::invalid(format!(
+                "{} is read-only, and was left as it is. If it opens a picker, click it.",
+                field.aim.line
+            )));
+        }
+        if let (Some(_), Some(value)) = (field.aim.control.secret, &self.step.value) {
+            self.call.holder.engine.secrets.learn(value);
+        }
+        Ok(field)
+    }
+
+    pub(super) async fn fill(&self) -> Result<String> {
+        let text = self.required_value("the text, which may be empty")?;
+        let field = self.field().await?;
+        let line = field.aim.line.clone();
+        match field.aim.entry {
+            Entry::Select => return self.choose_native(field, text).await,
+            Entry::File => {
+                return Err(Failure::invalid(format!("{line} takes a file. Use upload.")));
+            }
+            Entry::None => {
+                return Err(Failure::invalid(format!(
+                    "{line} is not a text field. Use check, select or click, or click it and then type."
+                )));
+            }
+            _ => {}
+        }
+        let field = self.clear(field, Action::Fill, Some(text)).await?;
+        self.replace(&field, text, self.edit_patience()).await?;
+        Ok(format!("Filled {line}."))
+    }
+
+    /// Replaces a cleared field's value, and reads it back.
+    pub(super) async fn replace(
+        &self,
+        field: &Located,
+        text: &str,
+        patience: Patience,
+    ) -> Result<()> {
+        let entry = field.aim.entry;
+        let mut text = if entry == Entry::Line {
+            text.trim_matches(['\r', '\n']).replace("\r\n", " ").replace(['\r', '\n'], " ")
+        } else {
+            text.replace("\r\n", "\n")
+        };
+        let mark = self.arm(field).await?;
+        if entry == Entry::Picker {
+            text = self.operate_last(field, Operation::SetValue(text)).await?;
+        } else {
+            self.select_all(field).await?;
+            self.insert(field, &text).await?;
+            let is_lost = async || {
+                self.read_back(field)
+                    .await
+                    .is_some_and(|held| compare(&text, &held.value, false) == Kept::No)
+            };
+            if entry == Entry::Line && text.len() <= LONGEST_RETYPED && is_lost().await {
+                self.select_all(field).await?;
+                self.call.send(field, Chord::parse("Backspace")?.press()).await?;
+                for c in text.chars() {
+                    self.call.send(field, keystrokes(c, true)).await?;
+                }
+            }
+            self.operate(field, Operation::FinishEdit).await.ok();
+        }
+        self.conclude(field, mark, patience, false).await?;
+        self.verify(field, &text).await
+    }
+
+    async fn select_all(&self, field: &Located) -> Result<()> {
+        self.operate(field, Operation::Focus(Caret::SelectAll)).await?;
+        if field.aim.entry != Entry::Rich {
+            return Ok(());
+        }
+        // Editors keep a selection of their own, and draw only part of a long text.
+        let on_mac = chrome::call::<serde_json::Value, _>("runtime.getPlatformInfo", [(); 0])
+            .await?["os"]
+            == "mac";
+        self.call
+            .send(field, Chord::parse(if on_mac { "Meta+a" } else { "Control+a" })?.press())
+            .await?;
+        self.call.settle(&field.frame, field.frame.tab.mark(), Patience::None).await.map(drop)
+    }
+
+    /// Puts text at the caret without ever pressing Enter.
+    pub(super) async fn insert(&self, field: &Located, text: &str) -> Result<()> {
+        match field.aim.entry {
+            _ if text.is_empty() => self.call.send(field, Chord::parse("Backspace")?.press()).await,
+            Entry::Rich if text.contains('\n') => self
+                .operate_last(field, Operation::Paste { text: text.into(), rich: false })
+                .await
+                .map(drop),
+            _ => self.call.send(field, vec![Input::Text(text.into())]).await,
+        }
+    }
+
+    async fn verify(&self, field: &Located, text: &str) -> Result<()> {
+        // A field that its own input replaced or submitted cannot be read back.
+        let Some(held) = self.read_back(field).await else { return Ok(()) };
+        let (line, is_secret) = (&field.aim.line, field.aim.control.secret.is_some());
+        let shown =
+            if is_secret { "something else".into() } else { quote(&clip(&held.value, 200)) };
+        match compare(text, &held.value, matches!(field.aim.entry, Entry::Area | Entry::Rich)) {
+            Kept::Exactly => {}
+            Kept::Formatted => self.remark((!is_secret).then(|| format!("It now reads {shown}."))),
+            // A code editor draws only the lines in view.
+            Kept::No
+                if field.aim.entry == Entry::Rich
+                    && held.value.lines().count() > 20
+                    && held.value.lines().all(|line| text.contains(line.trim())) => {}
+            Kept::No => {
+                return Err(Failure::Ineffective(format!(
+                    "{line} did not keep the text. It holds {shown}."
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn paste(&self) -> Result<String> {
+        let text = self.required_value("the text or HTML")?;
+        let field = self.clear(self.field().await?, Action::Paste, Some(text)).await?;
+        let mark = self.arm(&field).await?;
+        if self.target()?.is_some() {
+            self.operate(&field, Operation::Focus(Caret::End)).await?;
+            self.call.settle(&field.frame, mark, Patience::None).await?;
+        }
+        let before = self.read_back(&field).await.map(|reading| reading.value);
+        let rich = field.aim.entry != Entry::Line
+            && field.aim.entry != Entry::Area
+            && (text.contains("</") || text.contains("<br"));
+        self.operate_last(&field, Operation::Paste { text: text.into(), rich }).await?;
+        self.conclude(&field, mark, Patience::Caused, false).await?;
+        if field.aim.entry != Entry::None
+            && before.is_some()
+            && self.read_back(&field).await.map(|reading| reading.value) == before
+        {
+            return Err(Failure::Ineffective(format!(
+                "{} did not take the pasted text. Try fill or type.",
+                field.aim.line
+            )));
+        }
+        Ok(format!("Pasted into {}.", field.aim.line))
+    }
+
+    pub(super) async fn upload(&self) -> Result<String> {
+        let names = self.required_value("the name of an attached file")?;
+        // A name may hold a comma, so it is a list only if it is not a name.
+        let files = match self.call.supervisor.file(names).await {
+            Ok(file) => vec![file],
+            Err(_) if names.contains([',', '\n']) => {
+                futures::future::try_join_all(
+                    names.split([',', '\n']).map(|name| self.call.supervisor.file(name.trim())),
+                )
+                .await?
+            }
+            Err(refusal) => return Err(refusal.into()),
+        };
+        let target = self.target()?.unwrap_or_else(|| Target::Css("input[type=file]".into()));
+        let target = self.locate(&target, Purpose::Edit, Reach::Keyboard).await?;
+        let target = self.clear(target, Action::Upload, Some(names)).await?;
+        let mark = self.arm(&target).await?;
+        self.operate_last(&target, Operation::Upload(files)).await?;
+        self.conclude(&target, mark, Patience::Caused, false).await?;
+        Ok(format!("Gave {} to {}.", quote(names), target.aim.line))
+    }
+
+    /// Fills whichever of the two fields the page shows, since many ask for them in turn.
+    pub(super) async fn login(&self) -> Result<String> {
+        const PASSWORD: &str = "input[type=password]:not([autocomplete~=new-password]),input[autocomplete~=current-password]";
+        const USERS: [&str; 3] = [
+            "input[autocomplete~=username]",
+            "form:has([type=password]) input:is([type=email],[type=text],[type=tel],:not([type]))",
+            "input:is([type=email],[name*=user i],[name*=login i],[name*=email i],[id*=user i],[id*=email i]):not([type=password],[type=hidden],[type=checkbox],[type=submit])",
+        ];
+        let top = self.page().await?;
+        self.call.prefer_debugger(&top.tab).await?;
+        let first_usable = async |selector: &str, frame: &crate::page::frame::Frame| {
+            for (frame, found) in self
+                .call
+                .search(frame, &Target::Css(selector.into()), Purpose::Edit)
+                .await
+                .ok()?
+                .matches
+            {
+                if let Ok(field) = self.call.aim(&frame, found.element, Reach::Keyboard).await
+                    && !field.aim.read_only
+                {
+                    return Some(field);
+                }
+            }
+            None
+        };
+        let password = first_usable(PASSWORD, &top)
+            .await
+            .filter(|field| field.aim.control.secret == Some(Secret::Password));
+        let home = password.as_ref().map_or(top.clone(), |field| field.frame.clone());
+        let mut user = None;
+        for selector in USERS {
+            user = first_usable(selector, &home).await.filter(|field| {
+                field.frame.document == home.document && field.aim.control.secret.is_none()
+            });
+            if user.is_some() {
+                break;
+            }
+        }
+        let main = password
+            .as_ref()
+            .or(user.as_ref())
+            .ok_or_else(|| Failure::invalid("There is no sign-in form on this page."))?;
+        let main = self
+            .clear(
+                self.call.aim(&home, main.aim.element, Reach::Keyboard).await?,
+                Action::Login,
+                self.step.value.as_deref(),
+            )
+            .await?;
+        let (name, secret) = self
+            .call
+            .supervisor
+            .login(&origin_of(&main.frame.url), self.step.value.as_deref())
+            .await?;
+        self.call.holder.engine.secrets.learn(&secret);
+        let mut filled = Vec::new();
+        for (field, text, what) in [(user, name, "user name"), (password, secret, "password")] {
+            let Some(field) = field else { continue };
+            // A failure must not quote the saved values.
+            self.replace(&field, &text, Patience::None).await.map_err(|_| {
+                Failure::Ineffective(format!("{} did not take the saved {what}.", field.aim.line))
+            })?;
+            filled.push(what);
+        }
+        Ok(format!("Filled in the saved {}. Nothing was submitted.", filled.join(" and ")))
+    }
+}

@@ -1,0 +1,88 @@
+//! Crops, scales, masks and labels a capture. It is done here, where no page can undo it.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use protocol::{page::Rect, target::Ref};
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{
+    Blob, ImageBitmap, ImageEncodeOptions, OffscreenCanvas,
+    OffscreenCanvasRenderingContext2d as Context,
+};
+
+use crate::{
+    failure::{Failure, Result},
+    page::fetch::worker,
+};
+
+/// All boxes are in CSS pixels from the corner of the viewport.
+pub struct Painting {
+    /// What the capture shows.
+    pub captured: Rect,
+    /// The part of it that is wanted.
+    pub area: Rect,
+    /// CSS pixels for each pixel of the result.
+    pub scale: f64,
+    pub masks: Vec<Rect>,
+    pub labels: Vec<(Ref, Rect)>,
+}
+
+impl Painting {
+    pub fn size(&self) -> (u32, u32) {
+        let pixels = |length: f64| (length / self.scale).round().max(1.0) as u32;
+        (pixels(self.area.width), pixels(self.area.height))
+    }
+
+    pub async fn apply(&self, base64: String, mime: &str) -> Result<String> {
+        let bytes = BASE64_STANDARD
+            .decode(&base64)
+            .map_err(|error| Failure::Unreadable(error.to_string()))?;
+        let blob = Blob::new_with_u8_array_sequence(&js_sys::Array::of1(
+            &js_sys::Uint8Array::from(bytes.as_slice()),
+        ))?;
+        let bitmap: ImageBitmap =
+            JsFuture::from(worker().create_image_bitmap_with_blob(&blob)?).await?.unchecked_into();
+        let (width, height) = self.size();
+        if (bitmap.width(), bitmap.height()) == (width, height)
+            && self.area == self.captured
+            && self.masks.is_empty()
+            && self.labels.is_empty()
+        {
+            bitmap.close();
+            return Ok(base64);
+        }
+        let canvas = OffscreenCanvas::new(width, height)?;
+        let context: Context = canvas.get_context("2d")?.unwrap_or_default().unchecked_into();
+        context.scale(1.0 / self.scale, 1.0 / self.scale)?;
+        context.translate(-self.area.x, -self.area.y)?;
+        let Rect { x, y, width, height } = self.captured;
+        context.draw_image_with_image_bitmap_and_dw_and_dh(&bitmap, x, y, width, height)?;
+        bitmap.close();
+        self.mark(&context)?;
+
+        let options = ImageEncodeOptions::new();
+        options.set_type(mime);
+        options.set_quality(0.8);
+        let blob: Blob =
+            JsFuture::from(canvas.convert_to_blob_with_options(&options)?).await?.unchecked_into();
+        Ok(BASE64_STANDARD
+            .encode(js_sys::Uint8Array::new(&JsFuture::from(blob.array_buffer()).await?).to_vec()))
+    }
+
+    fn mark(&self, context: &Context) -> Result<()> {
+        context.set_fill_style_str("#444");
+        for mask in self.masks.iter().filter(|mask| !mask.is_empty()) {
+            context.fill_rect(mask.x - 1.0, mask.y - 1.0, mask.width + 2.0, mask.height + 2.0);
+        }
+        context.set_font("bold 11px sans-serif");
+        context.set_stroke_style_str("#d4145a");
+        for (number, rect) in self.labels.iter().filter(|(_, rect)| rect.overlaps(self.area)) {
+            let (text, top) = (number.0.to_string(), (rect.y - 12.0).max(self.area.y));
+            context.stroke_rect(rect.x, rect.y, rect.width, rect.height);
+            context.set_fill_style_str("#d4145a");
+            context.fill_rect(rect.x, top, 7.5 * text.len() as f64 + 4.0, 12.0);
+            context.set_fill_style_str("#fff");
+            context.fill_text(&text, rect.x + 2.0, top + 10.0)?;
+        }
+        Ok(())
+    }
+}
