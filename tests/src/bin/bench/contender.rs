@@ -9,6 +9,7 @@ use outrigger_tests::{
     client::{Mcp, User, text_of},
     eventually, paths,
 };
+use protocol::text::clip;
 use serde_json::{Value, json};
 use tokio::process::Command;
 
@@ -86,7 +87,9 @@ impl Engine {
 
     /// Each peer runs with its telemetry and update checks off.
     fn server(&self, kind: Kind, user: &User) -> Command {
-        let Self::Plain { port, .. } = self else { return user.outrigger(&["mcp"]) };
+        let Self::Plain { port, .. } = self else {
+            return user.outrigger(&["mcp", "--client", NAME]);
+        };
         let address = format!("http://127.0.0.1:{port}");
         let (program, arguments) = match kind {
             Kind::Playwright => (module(".bin/playwright-mcp"), vec!["--cdp-endpoint", &address]),
@@ -121,7 +124,7 @@ impl Contender {
         let user = User::default();
         let (engine, mcp) = if kind == Kind::Outrigger {
             let browser = user.browser().await;
-            let mcp = user.paired_mcp(&browser, NAME, &[]).await;
+            let mcp = user.paired_mcp(&browser, NAME, &["--client", NAME]).await;
             (Engine::Ours(Box::new(browser)), mcp)
         } else {
             let engine = Engine::plain().await?;
@@ -140,15 +143,26 @@ impl Contender {
         Mcp::start(self.engine.server(self.kind, &self.user).args(options), NAME).await
     }
 
-    pub async fn call(&mut self, tool: &str, arguments: Value) -> Result<String> {
+    pub async fn raw_call(&mut self, tool: &str, arguments: Value) -> Result<Value> {
         let result = self.mcp.call(tool, arguments).await;
-        let text = text_of(&result);
         if self.verbose {
-            eprintln!("--- {:?} {tool}\n{}", self.kind, protocol::text::clip(&text, 1500));
+            eprintln!("--- {:?} {tool}\n{}", self.kind, clip(&text_of(&result), 1500));
         }
         ensure!(result["content"].is_array() && result["isError"] != true, "{tool}: {result}");
+        Ok(result)
+    }
+
+    pub async fn call(&mut self, tool: &str, arguments: Value) -> Result<String> {
+        let text = text_of(&self.raw_call(tool, arguments).await?);
         self.results.push(text.clone());
         Ok(text)
+    }
+
+    /// Runs `outrigger call` as the client that is already paired.
+    pub async fn call_from_terminal(&self, tool: &str, arguments: &Value) -> Result<String> {
+        let done = self.user.run(&["call", tool, &arguments.to_string(), "--client", NAME]).await;
+        ensure!(done.code == Some(0), "{tool}: {}{}", done.stdout, done.stderr);
+        Ok(done.stdout)
     }
 
     /// Runs a script in the page at `url`, behind the server's back.

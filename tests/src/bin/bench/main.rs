@@ -4,6 +4,7 @@ mod contender;
 mod moves;
 mod pages;
 mod table;
+mod tools;
 mod works;
 
 use std::path::PathBuf;
@@ -51,14 +52,18 @@ async fn main() -> Result<()> {
 
     let mut table = Table::new(kinds.iter().map(|kind| kind.label()).collect::<Result<_>>()?);
     let works = if arguments.only.is_empty() { Work::value_variants() } else { &arguments.only };
+    let mut others = Vec::new();
     for work in works {
         eprintln!("Measuring {work:?}");
-        work.measure(&mut contenders, &fixtures, arguments.rounds.into(), &mut table).await;
+        others.extend(
+            work.measure(&mut contenders, &fixtures, arguments.rounds.into(), &mut table).await,
+        );
     }
     for contender in contenders {
         contender.end().await;
     }
-    println!("{table}");
-    ensure!(table.first_is_right(), "Outrigger gave a wrong result.");
+    let tables: Vec<_> = std::iter::once(table).chain(others).collect();
+    tables.iter().for_each(|table| println!("{table}"));
+    ensure!(tables.iter().all(Table::ours_are_right), "Outrigger gave a wrong result.");
     Ok(())
 }

@@ -33,6 +33,8 @@ pub struct Fixtures<'a> {
     pub table: String,
     pub late: Vec<LateEffect>,
     pub documents: Vec<String>,
+    /// A page of the usual size, and one ten times as large.
+    pub sizes: [String; 2],
 }
 
 impl<'a> Fixtures<'a> {
@@ -56,6 +58,7 @@ impl<'a> Fixtures<'a> {
             form: site.page("/form", form),
             table: site.page("/table", table(5_000)),
             late: late_effects(site),
+            sizes: [30, 300].map(|size| site.page(&format!("/size/{size}"), article(size))),
             documents: saved
                 .map_or_else(|| Ok(generated().into()), |folder| documents(site, folder))?,
         })

@@ -28,7 +28,13 @@ pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     middle(values.len().saturating_sub(1) / 2).midpoint(middle(values.len() / 2))
 }
 
+pub fn millis(samples: &[Sample]) -> f64 {
+    median(samples.iter().map(|sample| sample.time.as_secs_f64() * 1e3))
+}
+
 pub struct Table {
+    /// How many of the first columns are Outrigger's. The others are its peers'.
+    ours: usize,
     contenders: Vec<String>,
     rows: Vec<Vec<String>>,
     faults: Vec<(usize, String)>,
@@ -36,7 +42,11 @@ pub struct Table {
 
 impl Table {
     pub fn new(contenders: Vec<String>) -> Self {
-        Self { contenders, rows: Vec::new(), faults: Vec::new() }
+        Self { ours: 1, contenders, rows: Vec::new(), faults: Vec::new() }
+    }
+
+    pub fn of_ours(columns: Vec<String>) -> Self {
+        Self { ours: columns.len(), ..Self::new(columns) }
     }
 
     /// Adds a row in which less is better. A contender without samples, or a NaN, shows a dash.
@@ -57,22 +67,22 @@ impl Table {
                 Ok(_) => format!("{value:.0}"),
             });
         }
-        if figures.len() > 1 {
+        if figures.len() > self.ours {
             let ratio = figures[1..].iter().copied().fold(f64::NAN, f64::min) / figures[0];
             cells.push(if ratio.is_finite() { format!("{ratio:.1}×") } else { "–".into() });
         }
         self.rows.push(cells);
     }
 
-    pub fn first_is_right(&self) -> bool {
-        self.faults.iter().all(|(column, _)| *column != 0)
+    pub fn ours_are_right(&self) -> bool {
+        self.faults.iter().all(|(column, _)| *column >= self.ours)
     }
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut heads = self.contenders.clone();
-        heads.extend((heads.len() > 1).then(|| "Best peer ÷ Outrigger".to_owned()));
+        heads.extend((heads.len() > self.ours).then(|| "Best peer ÷ Outrigger".to_owned()));
         writeln!(f, "| Work | {} |\n|---|{}", heads.join(" | "), "--:|".repeat(heads.len()))?;
         for row in &self.rows {
             writeln!(f, "| {} |", row.join(" | "))?;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::{
     contender::Contender,
     pages::{ARRIVAL, CONFIRMATION, FIELDS, Fixtures, LateEffect},
-    table::{Sample, Samples, Table, median, tokens},
+    table::{Sample, Samples, Table, median, millis, tokens},
 };
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -21,10 +21,8 @@ pub enum Work {
     Whole,
     Table,
     Schemas,
-}
-
-fn millis(samples: &[Sample]) -> f64 {
-    median(samples.iter().map(|sample| sample.time.as_secs_f64() * 1e3))
+    /// Outrigger alone, in a table of its own
+    Tools,
 }
 
 fn returned(samples: &[Sample]) -> f64 {
@@ -32,13 +30,14 @@ fn returned(samples: &[Sample]) -> f64 {
 }
 
 impl Work {
+    /// Adds rows to `table`, or returns a table that has other columns.
     pub async fn measure(
         self,
         all: &mut [Contender],
         on: &Fixtures<'_>,
         rounds: usize,
         table: &mut Table,
-    ) {
+    ) -> Option<Table> {
         match self {
             Work::Start => {
                 let samples = warm(all, rounds, async |one, _| start(one).await).await;
@@ -89,6 +88,7 @@ impl Work {
                 table.row("Default snapshot, 5,000-row table, ms", &samples, millis);
                 table.row("The same: tokens", &samples, returned);
             }
+            Work::Tools => return Some(crate::tools::table(&mut all[0], on, rounds).await),
             Work::Schemas => {
                 let samples = interleave(all, 1, async |one, _| schemas(one, &[]).await).await;
                 table.row("Tool schemas, tokens", &samples, returned);
@@ -98,6 +98,7 @@ impl Work {
                 table.row("The same with `--tools core`", &samples, returned);
             }
         }
+        None
     }
 }
 
