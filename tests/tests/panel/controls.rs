@@ -14,11 +14,12 @@ use crate::stage::Stage;
 #[tokio::test]
 async fn the_popovers_open_by_keyboard_and_show_the_run() {
     let plan = json!({"steps": ["Read", "Compare", "Write", "Check"], "finished": 2});
-    let replies = [Reply::call("set_plan", plan), Reply::hang()];
+    let replies =
+        [Reply::call("set_plan", plan).and_call("find", json!({"query": "Name"})), Reply::hang()];
     let Stage { panel, model, .. } = &Stage::start(replies).await;
     panel.send("Make a plan").await;
     model.wait_for_turn(2).await;
-    panel.wait_for_element(".tool[data-status=Done]").await;
+    panel.wait_for_element(".tool:not([data-status=Running])").await;
     let read = async |id: &str| {
         panel.run(&format!("document.getElementById('{id}-button').focus()")).await;
         panel.press("Enter").await;
@@ -31,13 +32,13 @@ async fn the_popovers_open_by_keyboard_and_show_the_run() {
     assert_eq!(panel.text("#plan-button").await, "Steps 2/4");
     assert_eq!(read("plan").await.matches("(done)").count(), 2);
     assert!(read("modes").await.contains("Devtools"));
-    assert!(read("call").await.contains("\"finished\": 2"));
+    assert!(read("call").await.contains(r#""query": "Name""#));
     assert!(read("usage").await.contains("Received"));
     let tools = read("tools").await;
     assert!(agent_catalogue().all(|tool| tools.contains(tool.name)), "{tools}");
 
     panel.click(".tool > button").await;
-    assert!(panel.text(".tool .call").await.contains("Compare"));
+    assert!(panel.text(".tool .call").await.contains("Result"));
 }
 
 #[tokio::test]
