@@ -73,6 +73,11 @@ async fn on_deny_nothing_is_sent_and_the_agent_says_what_it_would_have_done_and_
 async fn a_form_that_we_did_not_write_is_submitted_only_on_allow() {
     let site = Site::start();
     site.npm_package("/lte", "agent", "admin-lte");
+    // The package leaves out the folder of plug-ins that its pages load from its dependencies.
+    for plugin in ["jquery", "bootstrap", "jquery-validation"] {
+        site.npm_package(&format!("/lte/plugins/{plugin}"), "agent", &format!("{plugin}/dist"));
+    }
+    site.file("/lte/dist/js/demo.js", "text/javascript", "");
     let fill_in = |request: &ModelRequest| {
         act(json!([
             fill(request, "Email address", "robin@example.org"),

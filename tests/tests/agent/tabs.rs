@@ -13,12 +13,12 @@ use crate::{Stage, act, contact_form, done, fill};
 async fn a_task_stays_on_its_tab_when_the_user_moves_to_another() {
     let site = Site::start();
     let (url, release) = (contact_form(&site), Arc::new(Notify::new()));
-    let held = release.clone();
+    let (held, next) = (release.clone(), site.page("/next", "Next"));
     let model = ScriptedModel::turns([
         turn(|_| {
             act(json!([{ "action": "fill", "target": "Name", "value": "Robin" }])).held_until(held)
         }),
-        turn(|_| Reply::call("navigate", json!({ "url": "about:blank" }))),
+        turn(move |_| Reply::call("navigate", json!({ "url": next }))),
         turn(|_| done("Filled in.")),
     ]);
     let Stage { panel, page, browser } = Stage::open(&url, &model).await;
@@ -72,8 +72,13 @@ async fn a_task_sent_from_the_new_tab_page_navigates_and_goes_on() {
         turn(|request| act(json!([fill(request, "Name", "Robin")]))),
         turn(|_| done("Filled in.")),
     ]);
-    let Stage { panel, page, browser: _browser } = Stage::open("chrome://newtab/", &model).await;
+    let Stage { panel, browser, .. } = Stage::open("about:blank", &model).await;
+    let tab: i32 = browser.extension().eval("chrome.tabs.create({}).then(tab => tab.id)").await;
 
     assert_eq!(panel.ask(&format!("Fill in Robin at {url}")).await, Outcome::Done);
-    assert_eq!(page.value("[name=name]").await, "Robin");
+    let page = browser.page_at(&url).await;
+    assert_eq!(
+        (browser.tab_id(&page).await, page.value("[name=name]").await),
+        (tab, "Robin".into())
+    );
 }

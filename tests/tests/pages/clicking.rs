@@ -17,14 +17,24 @@ async fn a_name_must_be_whole_and_its_row_its_own() {
         .await;
     has(&text, &["in \"Invoice 1042\"", "in \"Cy\""]);
     has(&stage.fails(&[("click", "Delete", "")]).await, &["matches 2", "in \"Invoice 104\""]);
-    has(&stage.fails(&[("click", "Save", "")]).await, &["Nothing matches", "button \"Save all\" @e"]);
+    has(
+        &stage.fails(&[("click", "Save", "")]).await,
+        &["Nothing matches", "button \"Save all\" @e"],
+    );
     for neighbourless in ["button \"Delete\" in \"Invoice 7\"", "Reply in \"Bob\"", "all"] {
         has(&stage.fails(&[("click", neighbourless, "")]).await, &["Nothing matches"]);
     }
-    stage.act(&[("click", "button \"delete\" in \"Invoice 104\"", ""), ("click", "Reply in \"Cy\"", ""), ("click", "css:#e", "")]).await;
+    stage
+        .act(&[
+            ("click", "button \"delete\" in \"Invoice 104\"", ""),
+            ("click", "Reply in \"Cy\"", ""),
+            ("click", "css:#e", ""),
+        ])
+        .await;
     assert_eq!(stage.eval::<String>("hits.join('')").await.replace('e', ""), "ad");
 
-    let guarded = json!({ "guard": "/elsewhere", "steps": [{ "action": "click", "target": "css:#b" }] });
+    let guarded =
+        json!({ "guard": "/elsewhere", "steps": [{ "action": "click", "target": "css:#b" }] });
     has(&stage.expect(Status::Failed, "act", guarded).await, &["No step was run"]);
 }
 
@@ -48,7 +58,8 @@ async fn a_ref_never_comes_to_mean_something_else() {
     assert!(number(&stage.open(markup).await) > number(&again));
     has(&stage.fails(&[("click", &more, "")]).await, &["stale"]);
     let restarted = stage.browser.restart().await;
-    let text = restarted.client().done("navigate", json!({ "url": stage.site.url("/1/page") })).await;
+    let text =
+        restarted.client().done("navigate", json!({ "url": stage.site.url("/1/page") })).await;
     assert!(number(&text) > number(&again) + 3);
 }
 
@@ -82,7 +93,13 @@ async fn a_submit_in_doubt_is_sent_once_and_not_called_done() {
         )
         .await;
     has(&stage.fails(&[("click", "Save", "")]).await, &["not submitted", "Name"]);
-    let text = stage.expect(Status::Unknown, "act", steps(&[("fill", "Name", "Ada"), ("click", "Save", ""), ("click", "Save", "")])).await;
+    let text = stage
+        .expect(
+            Status::Unknown,
+            "act",
+            steps(&[("fill", "Name", "Ada"), ("click", "Save", ""), ("click", "Save", "")]),
+        )
+        .await;
     has(&text, &["Outcome unknown", "Something went wrong", "HTTP 500", "Step 3 was not run"]);
     assert_eq!(stage.site.posts().len(), 1);
 
@@ -129,7 +146,12 @@ async fn keys_and_points_work_a_canvas() {
         .await;
     has(&text, &["canvas", "screenshot"]);
     has(&stage.act(&[("click", "xy:250,50", ""), ("type", "", "4 2\n")]).await, &["cell 2 is 4 2"]);
-    has(&stage.act(&[("key_down", "", "Shift"), ("press", "", "Enter"), ("key_up", "", "Shift")]).await, &["4 2!"]);
+    has(
+        &stage
+            .act(&[("key_down", "", "Shift"), ("press", "", "Enter"), ("key_up", "", "Shift")])
+            .await,
+        &["4 2!"],
+    );
     has(&stage.act(&[("double_click", "xy:10,10", "")]).await, &["twice"]);
     has(&stage.act(&[("right_click", "xy:10,10", "")]).await, &["menu"]);
     stage.expect(Status::Refused, "act", steps(&[("press", "", "Control+V")])).await;

@@ -10,20 +10,44 @@ async fn evaluate(stage: &Stage, script: &str) -> String {
 #[tokio::test]
 async fn logs_metrics_and_scripts_work_under_a_strict_policy() {
     let stage = Stage::start().await;
-    stage.site.file("/app.js", "text/javascript", "console.warn('careful', { a: 1 }); fetch('/data').then((r) => r.text()); null.boom");
+    stage.site.file(
+        "/app.js",
+        "text/javascript",
+        "console.warn('careful', { a: 1 }); fetch('/data').then((r) => r.text()); null.boom",
+    );
     stage.site.file("/data", "application/json", r#"{"rows":3}"#);
-    let url = stage.site.strict_page("/app", "<h1>App</h1><p class=ad>Advert</p><button>Go</button><script src=/app.js></script>");
+    let url = stage.site.strict_page(
+        "/app",
+        "<h1>App</h1><p class=ad>Advert</p><button>Go</button><script src=/app.js></script>",
+    );
     stage.done("navigate", json!({ "url": url })).await;
-    has(&stage.done("console", json!({})).await, &["Capture began", "warning: careful", "TypeError"]);
+    has(
+        &stage.done("console", json!({})).await,
+        &["Capture began", "warning: careful", "TypeError"],
+    );
     has(&stage.done("network", json!({})).await, &["Capture began", "/data 200"]);
-    has(&stage.done("network", json!({ "id": 3 })).await, &["content-type: application/json", r#"{"rows":3}"#]);
+    has(
+        &stage.done("network", json!({ "id": 3 })).await,
+        &["content-type: application/json", r#"{"rows":3}"#],
+    );
     has(&stage.done("performance", json!({})).await, &["first byte", "DOMContentLoaded"]);
 
-    for (script, value) in [("1 + 1", "2"), ("await Promise.resolve({ a: [1] })", r#"{"a":[1]}"#), ("return document.querySelector('h1').textContent", "App"), ("async () => 7", "7")] {
+    for (script, value) in [
+        ("1 + 1", "2"),
+        ("await Promise.resolve({ a: [1] })", r#"{"a":[1]}"#),
+        ("return document.querySelector('h1').textContent", "App"),
+        ("async () => 7", "7"),
+    ] {
         assert_eq!(evaluate(&stage, script).await, value);
     }
-    has(&stage.expect(Status::Failed, "evaluate", json!({ "script": "missing()" })).await, &["ReferenceError"]);
-    has(&stage.done("cdp", json!({ "method": "Page.getLayoutMetrics" })).await, &["cssContentSize"]);
+    has(
+        &stage.expect(Status::Failed, "evaluate", json!({ "script": "missing()" })).await,
+        &["ReferenceError"],
+    );
+    has(
+        &stage.done("cdp", json!({ "method": "Page.getLayoutMetrics" })).await,
+        &["cssContentSize"],
+    );
     stage.expect(Status::Refused, "cdp", json!({ "method": "Network.getAllCookies" })).await;
 
     stage.done("edit_page", json!({ "action": "css", "value": "h1 { display: none }" })).await;

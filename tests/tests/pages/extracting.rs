@@ -25,11 +25,20 @@ async fn every_kind_gives_rows() {
     assert_eq!(list.columns, ["title", "url", "price"]);
     assert_eq!(list.rows[1], ["Ink", &stage.site.url("/Ink"), "2 €"]);
     assert_eq!(extract(&stage, json!({ "kind": "links" })).await.rows.len(), 3);
-    assert_eq!(extract(&stage, json!({ "kind": "form" })).await.rows[0][..5], ["Qty", "text", "qty", "4", "true"]);
+    assert_eq!(
+        extract(&stage, json!({ "kind": "form" })).await.rows[0][..5],
+        ["Qty", "text", "qty", "4", "true"]
+    );
     assert_eq!(extract(&stage, json!({ "kind": "images" })).await.rows[0][0], "Logo");
-    assert_eq!(extract(&stage, json!({ "kind": "meta" })).await.rows, [["title", "Stock"], ["description", "Things"]]);
+    assert_eq!(
+        extract(&stage, json!({ "kind": "meta" })).await.rows,
+        [["title", "Stock"], ["description", "Things"]]
+    );
     assert_eq!(extract(&stage, json!({ "kind": "value", "target": "Qty" })).await.rows, [["4"]]);
-    has(&stage.done("extract", json!({ "kind": "text", "target": "css:.card:first-child" })).await, &["Pen", "2 €"]);
+    has(
+        &stage.done("extract", json!({ "kind": "text", "target": "css:.card:first-child" })).await,
+        &["Pen", "2 €"],
+    );
     let html = stage.done("extract", json!({ "kind": "html", "target": "css:form" })).await;
     has(&html, &["<input name=\"qty\""]);
     lacks(&html, &["hush"]);
@@ -48,9 +57,15 @@ async fn a_virtual_list_scrolls_and_gives_each_row_once() {
             </script>"#,
         )
         .await;
-    has(&stage.act(&[("scroll", &ref_of(&text, "scrollable"), "down")]).await, &["Item 60", "more above, below"]);
+    has(
+        &stage.act(&[("scroll", &ref_of(&text, "scrollable"), "down")]).await,
+        &["Item 60", "more above, below"],
+    );
     let dataset = extract(&stage, json!({ "kind": "list" })).await;
-    assert!(dataset.rows == (0..1000).map(|at| vec![format!("Item {at}")]).collect::<Vec<_>>() && !dataset.partial);
+    assert!(
+        dataset.rows == (0..1000).map(|at| vec![format!("Item {at}")]).collect::<Vec<_>>()
+            && !dataset.partial
+    );
 }
 
 #[tokio::test]
@@ -58,12 +73,20 @@ async fn next_is_followed_to_the_end_or_the_result_says_partial() {
     let stage = Stage::start().await;
     let url = stage.site.route("/list", |request| {
         let page: u32 = request.query.parse().unwrap_or(1);
-        let next = if page < 3 { format!("<a href='?{}'>Next</a>", page + 1) } else { "<button disabled>Next</button>".into() };
-        outrigger_tests::html(format!("<table><tr><th>Page<th>Row<tr><td>{page}<td>a<tr><td>{page}<td>b</table>{next}"))
+        let next = if page < 3 {
+            format!("<a href='?{}'>Next</a>", page + 1)
+        } else {
+            "<button disabled>Next</button>".into()
+        };
+        outrigger_tests::html(format!(
+            "<table><tr><th>Page<th>Row<tr><td>{page}<td>a<tr><td>{page}<td>b</table>{next}"
+        ))
     });
     for (max_pages, rows, partial) in [(None, 6, false), (Some(2), 4, true)] {
         stage.done("navigate", json!({ "url": url })).await;
-        let dataset = extract(&stage, json!({ "kind": "table", "next": "Next", "max_pages": max_pages })).await;
+        let dataset =
+            extract(&stage, json!({ "kind": "table", "next": "Next", "max_pages": max_pages }))
+                .await;
         assert_eq!((dataset.rows.len(), dataset.partial), (rows, partial));
     }
 }

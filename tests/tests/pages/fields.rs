@@ -8,9 +8,14 @@ async fn a_ten_field_form_takes_two_short_calls_in_a_hidden_tab() {
     let stage = Stage::start().await;
     let users = stage.browser.open(&stage.site.page("/notes", "<input autofocus>")).await;
     stage.site.page("/thanks", "<title>Done</title><h1>Thank you</h1>");
-    let names = ["First", "Last", "Email", "Phone", "Street", "City", "State", "Zip", "Company", "Role"];
-    let fields: String = names.iter().map(|name| format!("<p><label>{name} <input name={name}></label>")).collect();
-    let url = stage.site.strict_page("/form", format!("<form method=post action=/thanks>{fields}<button>Register</button></form>"));
+    let names =
+        ["First", "Last", "Email", "Phone", "Street", "City", "State", "Zip", "Company", "Role"];
+    let fields: String =
+        names.iter().map(|name| format!("<p><label>{name} <input name={name}></label>")).collect();
+    let url = stage.site.strict_page(
+        "/form",
+        format!("<form method=post action=/thanks>{fields}<button>Register</button></form>"),
+    );
     let first = stage.done("navigate", serde_json::json!({ "url": url })).await;
     let mut list: Vec<Step> = names.iter().map(|name| ("fill", *name, *name)).collect();
     list.push(("click", "Register", ""));
@@ -18,7 +23,13 @@ async fn a_ten_field_form_takes_two_short_calls_in_a_hidden_tab() {
     has(&second, &["Thank you"]);
     assert!(estimate_tokens(&(first + &second)) < 260);
     assert_eq!(stage.site.posts()[0].form(), names.map(|name| (name, name)));
-    assert!(users.eval::<bool>("document.visibilityState === 'visible' && document.activeElement.value === ''").await);
+    assert!(
+        users
+            .eval::<bool>(
+                "document.visibilityState === 'visible' && document.activeElement.value === ''"
+            )
+            .await
+    );
 }
 
 #[tokio::test]
@@ -35,8 +46,20 @@ async fn a_fill_is_read_back() {
     has(&stage.fails(&[("fill", "Fixed", "x")]).await, &["read-only"]);
     has(&stage.fails(&[("fill", "Off", "x")]).await, &["disabled"]);
     has(&stage.fails(&[("select", "Country", "Spain")]).await, &["\"Peru\", \"Germany\""]);
-    stage.act(&[("fill", "Old", "日本 🇩🇪"), ("select", "Country", "germany"), ("fill", "Short", ""), ("type", "Old", "!")]).await;
-    assert_eq!(stage.eval::<String>("[fixed.value, off.value, old.value, country.value, changes].join()").await, "keep,keep,日本 🇩🇪!,de,1");
+    stage
+        .act(&[
+            ("fill", "Old", "日本 🇩🇪"),
+            ("select", "Country", "germany"),
+            ("fill", "Short", ""),
+            ("type", "Old", "!"),
+        ])
+        .await;
+    assert_eq!(
+        stage
+            .eval::<String>("[fixed.value, off.value, old.value, country.value, changes].join()")
+            .await,
+        "keep,keep,日本 🇩🇪!,de,1"
+    );
 }
 
 #[tokio::test]
@@ -49,10 +72,20 @@ async fn line_breaks_never_send_a_message() {
         )
         .await;
     for action in ["type", "fill"] {
-        stage.act(&[(action, "Plain", "one\ntwo\nthree"), (action, "Rich", "one\ntwo\nthree")]).await;
-        assert_eq!(stage.eval::<String>("[sent, plain.value, rich.innerText].join()").await, "0,one\ntwo\nthree,one\ntwo\nthree");
+        stage
+            .act(&[(action, "Plain", "one\ntwo\nthree"), (action, "Rich", "one\ntwo\nthree")])
+            .await;
+        assert_eq!(
+            stage.eval::<String>("[sent, plain.value, rich.innerText].join()").await,
+            "0,one\ntwo\nthree,one\ntwo\nthree"
+        );
     }
-    stage.act(&[("fill", "Rich", ""), ("paste", "Rich", "<p>A <b onclick='x()'>bold</b> word<img src='/leak'></p>")]).await;
+    stage
+        .act(&[
+            ("fill", "Rich", ""),
+            ("paste", "Rich", "<p>A <b onclick='x()'>bold</b> word<img src='/leak'></p>"),
+        ])
+        .await;
     let pasted: String = stage.eval("rich.innerHTML").await;
     has(&pasted, &["<b>bold</b>"]);
     lacks(&pasted, &["onclick", "img"]);
@@ -66,13 +99,26 @@ async fn dates_are_set_from_iso_values_in_any_locale() {
             options.env.push(("LANGUAGE".into(), locale.replace('-', "_").into()));
         })
         .await;
-        let values = [("date", "2027-02-01"), ("time", "14:30"), ("month", "2027-02"), ("datetime-local", "2027-02-01T14:30"), ("range", "70")];
-        stage.open(values.map(|(kind, _)| format!("<input type={kind} aria-label='The {kind}'>")).concat()).await;
+        let values = [
+            ("date", "2027-02-01"),
+            ("time", "14:30"),
+            ("month", "2027-02"),
+            ("datetime-local", "2027-02-01T14:30"),
+            ("range", "70"),
+        ];
+        stage
+            .open(
+                values
+                    .map(|(kind, _)| format!("<input type={kind} aria-label='The {kind}'>"))
+                    .concat(),
+            )
+            .await;
         for (kind, value) in values {
             stage.act(&[("fill", &format!("The {kind}"), value)]).await;
         }
         has(&stage.fails(&[("fill", "The date", "2027-02-30")]).await, &["does not accept"]);
-        let held: Vec<String> = stage.eval("[...document.querySelectorAll('input')].map((input) => input.value)").await;
+        let held: Vec<String> =
+            stage.eval("[...document.querySelectorAll('input')].map((input) => input.value)").await;
         assert_eq!(held, values.map(|(_, value)| value));
     }
 }
@@ -113,7 +159,10 @@ async fn an_attached_file_reaches_a_hidden_input_and_a_drop_zone() {
     has(&stage.click("Attach").await, &["upload"]);
     let bytes: Vec<u8> = (0..=255).cycle().take(300_000).collect();
     let list = steps(&[("upload", "Attach", "cv.pdf"), ("upload", "Drop here", "cv.pdf")]);
-    let output = stage.client.call_with_files("act", list, vec![file("cv.pdf", "application/pdf", &bytes)]).await;
+    let output = stage
+        .client
+        .call_with_files("act", list, vec![file("cv.pdf", "application/pdf", &bytes)])
+        .await;
     assert_eq!(output.status, Status::Done, "{}", output.text);
     assert_eq!(stage.site.posts().iter().filter(|post| post.body == bytes).count(), 2);
     assert!(stage.call("act", steps(&[("upload", "Attach", "/no/such/file")])).await.is_error());

@@ -30,7 +30,8 @@ const MODULES: [(&str, &str); 17] = [
 async fn rich_editors_hold_the_text_in_their_own_state() {
     let stage = Stage::start().await;
     let modules = MODULES.into_iter().chain([("@lexical/html", "LexicalHtml.prod.mjs")]);
-    let imports: serde_json::Map<_, _> = modules.map(|(name, file)| (name.into(), format!("/npm/{name}/{file}").into())).collect();
+    let imports: serde_json::Map<_, _> =
+        modules.map(|(name, file)| (name.into(), format!("/npm/{name}/{file}").into())).collect();
     stage.serve(&imports.keys().map(String::as_str).chain(["quill"]).collect::<Vec<_>>());
     stage
         .open(format!(
@@ -64,7 +65,11 @@ async fn rich_editors_hold_the_text_in_their_own_state() {
         ))
         .await;
     for text in [LINES, "Just one"] {
-        stage.act(&["Prose", "Code", "Lexical", "textbox \"Quill\""].map(|name| ("fill", name, text))).await;
+        stage
+            .act(
+                &["Prose", "Code", "Lexical", "textbox \"Quill\""].map(|name| ("fill", name, text)),
+            )
+            .await;
         assert_eq!(stage.eval::<Vec<String>>("held()").await, [text; 4]);
     }
 }
@@ -117,16 +122,39 @@ async fn pickers_masks_and_web_components_take_values() {
             <script>$("#state").select2(); flatpickr(day, { defaultDate: "2027-03-01" }); mask = IMask(phone, { mask: "(000) 000-0000" })</script>"##,
         )
         .await;
-    stage.page().await.wait_for("!document.querySelector(':not(:defined):not(outrigger-overlay)')").await;
+    stage
+        .page()
+        .await
+        .wait_for("!document.querySelector(':not(:defined):not(outrigger-overlay)')")
+        .await;
     let text = stage.snapshot().await;
     stage.act(&[("select", &ref_of(&text, "Alaska"), "Texas")]).await;
     assert_eq!(stage.eval::<String>("state.value").await, "Texas");
-    stage.act(&[("select", "State", "Ohio"), ("click", "Day", ""), ("click", "March 15, 2027", "")]).await;
+    stage
+        .act(&[("select", "State", "Ohio"), ("click", "Day", ""), ("click", "March 15, 2027", "")])
+        .await;
     has(&stage.act(&[("fill", "Phone", "5551234567")]).await, &["(555) 123-4567"]);
     assert_eq!(stage.eval::<String>("mask.unmaskedValue").await, "5551234567");
     has(&stage.fails(&[("fill", "Phone", "555CALLNOW")]).await, &["did not keep"]);
-    has(&stage.act(&[("fill", "Nickname", "Al"), ("check", "Agreed", ""), ("select", "Size", "Large"), ("click", "Note it", "")]).await, &["Noted"]);
-    assert_eq!(stage.eval::<String>("[state.value, day.value, nick.value, agree.checked, size.value].join()").await, "Ohio,2027-03-15,Al,true,l");
+    has(
+        &stage
+            .act(&[
+                ("fill", "Nickname", "Al"),
+                ("check", "Agreed", ""),
+                ("select", "Size", "Large"),
+                ("click", "Note it", ""),
+            ])
+            .await,
+        &["Noted"],
+    );
+    assert_eq!(
+        stage
+            .eval::<String>(
+                "[state.value, day.value, nick.value, agree.checked, size.value].join()"
+            )
+            .await,
+        "Ohio,2027-03-15,Al,true,l"
+    );
 }
 
 #[tokio::test]
@@ -161,5 +189,9 @@ async fn every_row_of_a_virtual_grid_is_extracted() {
     stage.act(&[("wait", "Row 1", "")]).await;
     let dataset = stage.call("extract", json!({ "kind": "table" })).await.dataset.unwrap();
     assert_eq!(dataset.columns, ["Id", "Name"]);
-    assert!(dataset.rows == (0..1000).map(|id| vec![id.to_string(), format!("Row {id}")]).collect::<Vec<_>>() && !dataset.partial);
+    assert!(
+        dataset.rows
+            == (0..1000).map(|id| vec![id.to_string(), format!("Row {id}")]).collect::<Vec<_>>()
+            && !dataset.partial
+    );
 }

@@ -1,7 +1,10 @@
 use protocol::output::Status;
 use serde_json::json;
 
-use crate::{screenshots::{examine, shoot}, stage::*};
+use crate::{
+    screenshots::{examine, shoot},
+    stage::*,
+};
 
 #[tokio::test]
 async fn secret_values_appear_in_no_output_even_when_shown() {
@@ -15,7 +18,8 @@ async fn secret_values_appear_in_no_output_even_when_shown() {
               fetch('/in?p=' + a.value, { method: 'POST', headers: { authorization: 'Bearer canary-header' }, body: a.value })">Show</button><p id="echo"></p>"#,
         )
         .await;
-    let mut all = stage.act(&[("fill", "Key phrase", "canary-phrase"), ("click", "Show", "")]).await;
+    let mut all =
+        stage.act(&[("fill", "Key phrase", "canary-phrase"), ("click", "Show", "")]).await;
     let requests = stage.done("network", json!({ "filter": "POST" })).await;
     let id: u32 = requests.lines().last().unwrap().split('.').next().unwrap().parse().unwrap();
     for (tool, arguments) in [
@@ -35,24 +39,47 @@ async fn secret_values_appear_in_no_output_even_when_shown() {
         all += &format!("{} {:?}", output.text, output.dataset);
     }
     lacks(&(all + &requests), &["canary-", "4242", "907153"]);
-    has(&stage.done("network", json!({ "id": id, "reveal": true })).await, &["canary-header", "canary-token"]);
-    assert_eq!(examine::<String>(&stage, &shoot(&stage, json!({ "format": "png" })).await, "return at(100, 20)").await, "68,68,68");
+    has(
+        &stage.done("network", json!({ "id": id, "reveal": true })).await,
+        &["canary-header", "canary-token"],
+    );
+    assert_eq!(
+        examine::<String>(
+            &stage,
+            &shoot(&stage, json!({ "format": "png" })).await,
+            "return at(100, 20)"
+        )
+        .await,
+        "68,68,68"
+    );
 }
 
 #[tokio::test]
 async fn a_sensitive_site_gives_no_text_or_pixels_by_any_route() {
     let stage = Stage::start().await;
-    stage.site.page("/balance", "<title>canary</title><body style='background:red'><button>canary</button>");
+    stage.site.page(
+        "/balance",
+        "<title>canary</title><body style='background:red'><button>canary</button>",
+    );
     let bank = stage.site.url_on("mybank.test", "/balance");
     let target = bank.clone();
     let hop = stage.site.route("/hop", move |_| axum::response::Redirect::to(&target));
     let text = stage.open(format!("<body style='margin:0'><iframe src='{hop}'></iframe><button onclick='this.textContent=`Works`'>Parent</button>")).await;
     has(&text, &["iframe"]);
     has(&stage.click("Parent").await, &["Works"]);
-    assert_eq!(examine::<String>(&stage, &shoot(&stage, json!({ "format": "png" })).await, "return at(150, 100)").await, "68,68,68");
+    assert_eq!(
+        examine::<String>(
+            &stage,
+            &shoot(&stage, json!({ "format": "png" })).await,
+            "return at(150, 100)"
+        )
+        .await,
+        "68,68,68"
+    );
     assert!(stage.call("act", steps(&[("click", "xy:30,20", "")])).await.is_error());
 
-    let mut all = text + &stage.done("read_page", json!({})).await + &stage.done("network", json!({})).await;
+    let mut all =
+        text + &stage.done("read_page", json!({})).await + &stage.done("network", json!({})).await;
     all += &stage.expect(Status::Refused, "navigate", json!({ "url": hop })).await;
     all += &stage.expect(Status::Refused, "screenshot", json!({})).await;
     all += &stage.done("list_tabs", json!({})).await;

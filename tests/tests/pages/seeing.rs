@@ -20,14 +20,43 @@ async fn a_snapshot_shows_what_a_person_sees_and_can_use() {
             <script>plain.addEventListener("click", () => out.textContent = "row"); odd.textContent = "half \ud83c flag 🇩🇪"</script>"##,
         )
         .await;
-    has(&text, &["Shop — http", "# Basket", "Two items, see", "link \"terms\" @e", "= \"Ada\" required", "= \"M\" [S|M]", "collapsed", "disabled"]);
-    has(&text, &["button (trash) @e", "clickable \"Open card\"", "clickable \"Plain row\"", "checkbox \"Newsletter\"", "more below", "canvas", "half \u{fffd} flag 🇩🇪"]);
+    has(
+        &text,
+        &[
+            "Shop — http",
+            "# Basket",
+            "Two items, see",
+            "link \"terms\" @e",
+            "= \"Ada\" required",
+            "= \"M\" [S|M]",
+            "collapsed",
+            "disabled",
+        ],
+    );
+    has(
+        &text,
+        &[
+            "button (trash) @e",
+            "clickable \"Open card\"",
+            "clickable \"Plain row\"",
+            "checkbox \"Newsletter\"",
+            "more below",
+            "canvas",
+            "half \u{fffd} flag 🇩🇪",
+        ],
+    );
     lacks(&text, &["gone-", "Outrigger is working"]);
 
     has(&stage.click(&ref_of(&text, "Plain row")).await, &["+ row"]);
-    has(&stage.act(&[("check", "Newsletter", ""), ("check", "Newsletter", "")]).await, &["already checked"]);
+    has(
+        &stage.act(&[("check", "Newsletter", ""), ("check", "Newsletter", "")]).await,
+        &["already checked"],
+    );
     assert!(stage.eval::<bool>("news.checked").await);
-    has(&stage.done("inspect_element", json!({ "target": "Pay", "highlight": true })).await, &["enabled: false", "visible: true", "in viewport: true", "box: x="]);
+    has(
+        &stage.done("inspect_element", json!({ "target": "Pay", "highlight": true })).await,
+        &["enabled: false", "visible: true", "in viewport: true", "box: x="],
+    );
 }
 
 #[tokio::test]
@@ -45,7 +74,9 @@ async fn controls_in_open_closed_and_nested_shadow_roots_work() {
         )
         .await;
     assert_eq!(text.matches("Slotted words").count(), 1);
-    let result = stage.act(&[("fill", &ref_of(&text, "Deep"), "down"), ("click", "Slotted words", "")]).await;
+    let result = stage
+        .act(&[("fill", &ref_of(&text, "Deep"), "down"), ("click", "Slotted words", "")])
+        .await;
     has(&result, &["+ got down"]);
 }
 
@@ -58,13 +89,17 @@ async fn a_huge_page_stays_in_budget_and_its_end_can_be_reached() {
     has(&text, &["in \"Invoice 3\"", "button \"Chat\"", "cursor"]);
     stage.snapshot().await;
 
-    let next = stage.done("snapshot", json!({ "cursor": cursor_of(&text), "max_tokens": 300 })).await;
+    let next =
+        stage.done("snapshot", json!({ "cursor": cursor_of(&text), "max_tokens": 300 })).await;
     assert!(estimate_tokens(&next) <= 300);
     lacks(&next, &["Invoice 3 "]);
     let found = stage.done("find", json!({ "query": "pay invoice 4999" })).await;
     has(&stage.click(&ref_of(&found, "in \"Invoice 4999\"")).await, &["Paid 4999"]);
     has(&stage.snapshot().await, &["The end", "More above"]);
-    has(&stage.done("snapshot", json!({ "target": "row \"Invoice 2500\"" })).await, &["Invoice 2500 | 日本"]);
+    has(
+        &stage.done("snapshot", json!({ "target": "row \"Invoice 2500\"" })).await,
+        &["Invoice 2500 | 日本"],
+    );
 }
 
 #[tokio::test]
@@ -85,7 +120,9 @@ async fn paging_shows_every_line_once() {
 #[tokio::test]
 async fn read_page_gives_markdown_and_the_passages_that_matter() {
     let stage = Stage::start().await;
-    let filler: String = (0..300).map(|at| format!("<p>Paragraph {at} says nothing of note about anything.</p>")).collect();
+    let filler: String = (0..300)
+        .map(|at| format!("<p>Paragraph {at} says nothing of note about anything.</p>"))
+        .collect();
     stage
         .open(format!(
             "<nav><a href='/'>Menu link</a></nav><h1>Guide</h1><p>See <a href='/a(b)'>the <b>rules</b></a> and <code>x</code>.<span hidden>gone</span></p>
@@ -94,7 +131,16 @@ async fn read_page_gives_markdown_and_the_passages_that_matter() {
         .await;
     let text = stage.done("read_page", json!({})).await;
     let link = format!("[the **rules**]({}) and `x`.", stage.site.url("/a%28b%29"));
-    has(&text, &["# Guide", &link, "1. One\n  - Inner\n2. Two", "```\na\n  b\n```", "| K | V |\n| --- | --- |\n| 1 | 2 |"]);
+    has(
+        &text,
+        &[
+            "# Guide",
+            &link,
+            "1. One\n  - Inner\n2. Two",
+            "```\na\n  b\n```",
+            "| K | V |\n| --- | --- |\n| 1 | 2 |",
+        ],
+    );
     lacks(&text, &["gone", "Menu link", "Grace"]);
     has(&stage.done("read_page", json!({ "cursor": cursor_of(&text) })).await, &["Grace"]);
     let answer = stage.done("read_page", json!({ "query": "who is a director" })).await;

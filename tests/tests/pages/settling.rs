@@ -34,13 +34,26 @@ async fn an_action_waits_for_what_it_caused_and_nothing_else() {
         ("Now", "say('got Now')()"),
         ("Timer", "setTimeout(say('got Timer'), 800)"),
         ("Fetch", "fetch('/slow?300').then((r) => r.text()).then(say('got Fetch'))"),
-        ("Chain", "setTimeout(async () => { await fetch('/slow?200'); requestAnimationFrame(say('got Chain')) }, 250)"),
-        ("Xhr", "const x = new XMLHttpRequest(); x.open('GET', '/slow?200'); x.onload = () => setTimeout(say('got Xhr'), 100); x.send()"),
-        ("Fade", "out.ontransitionend = say('got Fade'); out.style.cssText = 'transition:margin .3s;margin:40px'"),
+        (
+            "Chain",
+            "setTimeout(async () => { await fetch('/slow?200'); requestAnimationFrame(say('got Chain')) }, 250)",
+        ),
+        (
+            "Xhr",
+            "const x = new XMLHttpRequest(); x.open('GET', '/slow?200'); x.onload = () => setTimeout(say('got Xhr'), 100); x.send()",
+        ),
+        (
+            "Fade",
+            "out.ontransitionend = say('got Fade'); out.style.cssText = 'transition:margin .3s;margin:40px'",
+        ),
         ("Poller", "(function again() { say('got Poller')(); setTimeout(again, 100) })()"),
     ];
-    let buttons: String = causes.iter().map(|(name, script)| format!("<button onclick=\"{script}\">{name}</button>")).collect();
-    let markup = format!("{buttons}<button onclick=\"fetch('/never?mine')\">Hang</button>{RESTLESS}");
+    let buttons: String = causes
+        .iter()
+        .map(|(name, script)| format!("<button onclick=\"{script}\">{name}</button>"))
+        .collect();
+    let markup =
+        format!("{buttons}<button onclick=\"fetch('/never?mine')\">Hang</button>{RESTLESS}");
     for adopted in [false, true] {
         _ = if adopted { stage.adopt(&markup).await } else { stage.open(&markup).await };
         for (name, _) in causes {
@@ -76,7 +89,9 @@ async fn loading_pages_are_read_without_waiting_for_ever() {
     let stage = Stage::start().await;
     serve_slowly(&stage.site);
     let endless = stage.site.route("/endless", |_| {
-        let start = stream::once(async { Ok::<_, std::io::Error>(format!("<!doctype html><h1>Begun</h1>{}", " ".repeat(2000))) });
+        let start = stream::once(async {
+            Ok::<_, std::io::Error>(format!("<!doctype html><h1>Begun</h1>{}", " ".repeat(2000)))
+        });
         ([("content-type", "text/html")], Body::from_stream(start.chain(stream::pending())))
     });
     has(&stage.done("navigate", json!({ "url": endless })).await, &["Begun", "Not settled"]);

@@ -2,7 +2,10 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use outrigger_tests::{Page, Site, client::{Bridge, Client}};
+use outrigger_tests::{
+    Page, Site,
+    client::{Bridge, Client},
+};
 use protocol::output::{Output, Status};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};

@@ -8,12 +8,19 @@ async fn new_tabs_are_followed_and_a_closing_pop_up_hands_back() {
     let stage = Stage::start().await;
     let users = stage.browser.open(&stage.site.page("/notes", "Mine")).await;
     stage.site.page("/report", "<h1>Report</h1>");
-    stage.site.page("/popup", "<button onclick='opener.out.textContent = `Linked`; window.close()'>Allow it</button>");
+    stage.site.page(
+        "/popup",
+        "<button onclick='opener.out.textContent = `Linked`; window.close()'>Allow it</button>",
+    );
     stage.open("<a href='/report' target='_blank'>Report</a><button onclick='window.open(`/popup`, `p`, `width=400,height=300`)'>Connect</button><p id=out></p>").await;
 
     has(&stage.click("Report").await, &["opened tab", "# Report"]);
     users.wait_for("document.visibilityState === 'visible'").await;
-    stage.browser.extension().wait_for("chrome.tabGroups.query({}).then((groups) => groups.length === 1)").await;
+    stage
+        .browser
+        .extension()
+        .wait_for("chrome.tabGroups.query({}).then((groups) => groups.length === 1)")
+        .await;
     has(&stage.done("close_tab", json!({})).await, &["The current tab is"]);
     has(&stage.act(&[("click", "Connect", ""), ("click", "Allow it", "")]).await, &["Linked"]);
 }
@@ -25,9 +32,17 @@ async fn history_errors_and_closed_tabs_are_told_plainly() {
     stage.open("<a href='/two'>Onward</a> First").await;
     has(&stage.act(&[("click", "Onward", ""), ("back", "", "")]).await, &["First"]);
     has(&stage.act(&[("forward", "", ""), ("reload", "", "")]).await, &["Second"]);
-    has(&stage.expect(Status::Failed, "navigate", json!({ "url": "http://unresolvable.invalid/" })).await, &["ERR_NAME_NOT_RESOLVED"]);
+    has(
+        &stage
+            .expect(Status::Failed, "navigate", json!({ "url": "http://unresolvable.invalid/" }))
+            .await,
+        &["ERR_NAME_NOT_RESOLVED"],
+    );
     stage.site.route("/gone", |_| (axum::http::StatusCode::NOT_FOUND, "No such page"));
-    has(&stage.done("navigate", json!({ "url": stage.site.url("/gone") })).await, &["HTTP 404", "No such page"]);
+    has(
+        &stage.done("navigate", json!({ "url": stage.site.url("/gone") })).await,
+        &["HTTP 404", "No such page"],
+    );
     stage.expect(Status::Refused, "navigate", json!({ "url": "chrome://settings" })).await;
 
     stage.open("<button>Press</button>").await;
@@ -41,9 +56,18 @@ async fn listing_wakes_no_tab_and_a_browser_page_can_be_left() {
     let stage = Stage::start().await;
     let (url, tabs) = (stage.site.page("/sleeper", "Awake"), stage.browser.extension());
     let page = stage.browser.open_in_background(&url).await;
-    let asleep: i32 = tabs.eval(&format!("chrome.tabs.discard({}).then((tab) => tab.id)", stage.browser.tab_id(&page).await)).await;
-    let new_tab: i32 = tabs.eval("chrome.tabs.create({ url: 'chrome://version' }).then((tab) => tab.id)").await;
-    has(&stage.done("list_tabs", json!({})).await, &[&format!("tab {asleep} (asleep)"), "a page of the browser"]);
+    let asleep: i32 = tabs
+        .eval(&format!(
+            "chrome.tabs.discard({}).then((tab) => tab.id)",
+            stage.browser.tab_id(&page).await
+        ))
+        .await;
+    let new_tab: i32 =
+        tabs.eval("chrome.tabs.create({ url: 'chrome://version' }).then((tab) => tab.id)").await;
+    has(
+        &stage.done("list_tabs", json!({})).await,
+        &[&format!("tab {asleep} (asleep)"), "a page of the browser"],
+    );
     assert_eq!(stage.site.requests_to("/sleeper").len(), 1);
 
     has(&stage.done("switch_tab", json!({ "tab": asleep })).await, &["Awake"]);
@@ -66,20 +90,41 @@ async fn windows_open_resize_and_close() {
     let stage = Stage::start().await;
     let url = stage.site.page("/own", "Own window");
     has(&stage.done("window", json!({ "action": "open", "url": url })).await, &["Own window"]);
-    has(&stage.done("window", json!({ "action": "resize", "width": 700, "height": 500 })).await, &["700 by 500"]);
+    has(
+        &stage.done("window", json!({ "action": "resize", "width": 700, "height": 500 })).await,
+        &["700 by 500"],
+    );
     stage.done("window", json!({ "action": "close" })).await;
     lacks(&stage.done("list_tabs", json!({})).await, &["/own"]);
-    has(&stage.expect(Status::Failed, "window", json!({ "action": "open", "incognito": true })).await, &["not allowed in incognito"]);
+    has(
+        &stage
+            .expect(Status::Failed, "window", json!({ "action": "open", "incognito": true }))
+            .await,
+        &["not allowed in incognito"],
+    );
 }
 
 #[tokio::test]
 async fn a_download_reports_its_name_size_and_state() {
     let (stage, folder) = (Stage::start().await, tempfile::tempdir().unwrap());
-    stage.browser.cdp().call("Browser.setDownloadBehavior", json!({ "behavior": "allow", "downloadPath": folder.path() })).await.unwrap();
-    stage.site.route("/export", |_| ([("content-disposition", "attachment; filename=rows.csv")], "a,b\n1,2\n"));
+    stage
+        .browser
+        .cdp()
+        .call(
+            "Browser.setDownloadBehavior",
+            json!({ "behavior": "allow", "downloadPath": folder.path() }),
+        )
+        .await
+        .unwrap();
+    stage.site.route("/export", |_| {
+        ([("content-disposition", "attachment; filename=rows.csv")], "a,b\n1,2\n")
+    });
     stage.open("<a href='/export'>Export</a>").await;
     has(&stage.click("Export").await, &["rows.csv"]);
-    has(&stage.done("downloads", json!({ "action": "wait" })).await, &["rows.csv, 8 bytes, complete"]);
+    has(
+        &stage.done("downloads", json!({ "action": "wait" })).await,
+        &["rows.csv, 8 bytes, complete"],
+    );
     assert_eq!(std::fs::read_to_string(folder.path().join("rows.csv")).unwrap(), "a,b\n1,2\n");
     has(&stage.browser.client().done("downloads", json!({})).await, &["no downloads"]);
 }
