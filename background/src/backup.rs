@@ -89,7 +89,9 @@ async fn import_rows(rows: Rows) -> Result<()> {
     chats::recover().await
 }
 
-/// A replay's journal belongs to the browser that ran it. Elsewhere it would repeat steps.
+/// A replay's journal and a model's download belong to the browser that began them.
 fn is_unfinished_job(key: &str) -> bool {
-    key.starts_with("rows/") || key.split('/').nth(2).is_some_and(|part| part.starts_with("job"))
+    key.starts_with("rows/")
+        || key.starts_with("install/")
+        || key.split('/').nth(2).is_some_and(|part| part.starts_with("job"))
 }

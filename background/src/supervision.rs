@@ -16,6 +16,8 @@ use protocol::{
     file::File,
     intent::{Candidate, Clearance, Deed, Intent, Refusal},
     output::{Output, Status},
+    procedure::Report,
+    step::Step,
     tools::{Flag, browser::BrowserCall},
 };
 use serde::Deserialize;
@@ -46,6 +48,8 @@ pub trait Principal {
     async fn cleared(&self, _intent: &Intent, _clearance: Clearance) -> Result<(), Refusal> {
         Ok(())
     }
+    /// Hears how each step of an `act` ended.
+    fn stepped(&self, _report: Report) {}
     /// Hears how each deed other than a read went.
     fn witness(&self, _intent: &Intent, _status: Status) {}
 }
@@ -82,7 +86,7 @@ impl agent::Browser for Supervised<'_> {
         if matches!(call, BrowserCall::ListTabs(_)) {
             self.gate.note_source("your tabs' titles");
         }
-        let watch = Watch::new(*self);
+        let watch = Watch::of_call(*self, &call);
         let output =
             match future::select(pin!(self.session.call(call, &watch)), pin!(watch.expiry(limit)))
                 .await
@@ -133,6 +137,11 @@ struct Watch<'a> {
     unreported: RefCell<Option<(audit::Open, Intent)>>,
     /// The tab of the deed that was last cleared.
     tab: Cell<Option<TabId>>,
+    /// The call asks for one frame or request by name.
+    aims_inside: bool,
+    /// The steps of an `act`, and how many have ended.
+    steps: Vec<Step>,
+    ended: Cell<usize>,
 }
 
 impl<'a> Watch<'a> {
@@ -147,7 +156,21 @@ impl<'a> Watch<'a> {
             delivered: Cell::new(false),
             unreported: RefCell::new(None),
             tab: Cell::new(None),
+            aims_inside: false,
+            steps: Vec::new(),
+            ended: Cell::new(0),
         }
+    }
+
+    fn of_call(of: Supervised<'a>, call: &BrowserCall) -> Self {
+        let mut watch = Self::new(of);
+        match call {
+            BrowserCall::Act(act) => watch.steps.clone_from(&act.steps),
+            BrowserCall::Snapshot(snapshot) => watch.aims_inside = snapshot.target.is_some(),
+            BrowserCall::Network(network) => watch.aims_inside = network.id.is_some(),
+            _ => {}
+        }
+        watch
     }
 
     fn elapsed(&self) -> u64 {
@@ -247,6 +270,11 @@ impl Supervisor for Watch<'_> {
         }
     }
 
+    fn stepped(&self, report: Report) {
+        self.ended.set(self.ended.get() + 1);
+        self.of.principal.stepped(report);
+    }
+
     fn progress(&self, text: &str) {
         self.of.principal.progress(text);
     }
@@ -296,6 +324,19 @@ impl Authority for Watch<'_> {
                 .flatten()
                 .any(|cookie| agent::gate::signs_in(&cookie.name, cookie.http_only))
         })
+    }
+
+    async fn met_in_passing(&self, intent: &Intent) -> Option<String> {
+        let tab = intent.tab.filter(|_| intent.deed == Deed::Read && !self.aims_inside)?;
+        let page = chrome::tabs::get(tab).await.ok()?.url;
+        (origin_of(&page) != origin_of(&intent.url)).then_some(page)
+    }
+
+    async fn upcoming(&self) -> Vec<Intent> {
+        match self.steps.get(self.ended.get() + 1..) {
+            None | Some([]) => Vec::new(),
+            Some(later) => self.of.session.foresee(later, self).await,
+        }
     }
 
     async fn ask(&self, card: &Card) -> Result<Decision, Refusal> {

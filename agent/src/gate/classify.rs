@@ -55,6 +55,12 @@ pub fn input(action: Action, value: &str, control: &Control) -> Class {
         // A menu of bulk actions may run the one chosen at once.
         Select if Words::of(value).opens_with(Sense::Destroy) => DESTROYS,
         Drag if Words::of(value).has(Sense::Destroy) => DESTROYS,
+        // A drag that ends inside the button on which it began is a click.
+        Drag if matches!(control.kind, ControlKind::Button | ControlKind::Submit) => {
+            named(&Words::of(&control.name), None)
+                .filter(|_| control.role == "button")
+                .unwrap_or(Class::Change)
+        }
         Check | Uncheck if control.kind != ControlKind::Choice => press(control).max(Class::Change),
         Fill | Type | Paste | Select | Check | Uncheck | Drag | Upload | Login | Dialog => {
             Class::Change

@@ -1,4 +1,4 @@
-//! Follows private content: which sites the model may read, and where it may then send text.
+//! Follows private content: what the model has read, and where it may then send text.
 //!
 //! It tracks the origins read rather than their text, because matching strings misses encodings.
 
@@ -10,7 +10,7 @@ use protocol::{
     intent::{Deed, Intent, Refusal, Secret},
     step::Action,
 };
-use url::{Host, Url};
+use url::Url;
 
 use super::{
     Authority, Gate, Scope, Trail, card::card, classify::takes_payment, destination, keys,
@@ -27,7 +27,7 @@ pub(super) type Tabs = BTreeSet<(TabId, String)>;
 pub(super) struct Flow {
     pub sources: Sources,
     /// The origins of the user's own tabs. Whatever they show may be private.
-    own: BTreeSet<String>,
+    pub own: BTreeSet<String>,
     /// Origins that the user typed, or let the agent work on.
     named: BTreeSet<String>,
     /// Addresses that the model did not compose.
@@ -37,13 +37,13 @@ pub(super) struct Flow {
     /// The model has edited a page, so a link on it may be of its own making.
     edited: bool,
     /// The tabs that were open before the task.
-    open_tabs: Tabs,
+    pub open_tabs: Tabs,
     /// The tabs that the chat has read, which are no longer the user's alone.
     pub read_tabs: Tabs,
     /// Whether the user was signed in when the task first met each origin. A visit's own
     /// session cookie comes later, and so does not count.
-    signed_in: BTreeMap<String, bool>,
-    readable: BTreeSet<String>,
+    pub signed_in: BTreeMap<String, bool>,
+    pub readable: BTreeSet<String>,
     /// Approved pairs of source and destination.
     transfers: BTreeSet<(String, String)>,
 }
@@ -101,19 +101,6 @@ fn fills_checkout(intent: &Intent) -> bool {
         if control.secret == Some(Secret::Card) || control.form.as_ref().is_some_and(takes_payment))
 }
 
-/// Whether `origin` is on the user's own network, where pages are private without a sign-in.
-fn is_on_local_network(origin: &str) -> bool {
-    Url::parse(origin).is_ok_and(|url| match url.host() {
-        Some(Host::Ipv4(address)) => address.is_private() || address.is_link_local(),
-        Some(Host::Ipv6(address)) => address.is_unique_local() || address.is_unicast_link_local(),
-        Some(Host::Domain(name)) => match name.trim_end_matches('.').rsplit_once('.') {
-            Some((_, last)) => matches!(last, "local" | "internal" | "lan" | "corp" | "arpa"),
-            None => name != "localhost",
-        },
-        None => false,
-    })
-}
-
 /// Whether a deed hands the page text that the model composed.
 pub(super) fn carries_text(intent: &Intent) -> bool {
     match &intent.deed {
@@ -144,23 +131,7 @@ impl Gate {
         self.flow.borrow_mut().transfers.insert((name.to_owned(), origin.to_owned()));
     }
 
-    /// Notes the user's open tabs. One may show private content with no cookie to tell of it.
-    pub fn note_open_tabs<'a>(&self, tabs: impl IntoIterator<Item = (TabId, &'a str)>) {
-        let tabs = tabs.into_iter().map(|(tab, address)| (tab, origin_of(address)));
-        let mut flow = self.flow.borrow_mut();
-        flow.open_tabs = tabs.filter(|tab| !flow.read_tabs.contains(tab)).collect();
-    }
-
-    pub(super) async fn signed_in(&self, origin: &str, authority: &dyn Authority) -> bool {
-        if let Some(known) = self.flow.borrow().signed_in.get(origin) {
-            return *known;
-        }
-        let signed_in = is_on_local_network(origin) || authority.signed_in(origin).await;
-        self.flow.borrow_mut().signed_in.insert(origin.to_owned(), signed_in);
-        signed_in
-    }
-
-    async fn within(&self, origin: &str) -> bool {
+    pub(super) async fn within(&self, origin: &str) -> bool {
         let known = self.flow.borrow().is_known(origin);
         known || self.scope().await.names(origin)
     }
@@ -245,36 +216,5 @@ impl Gate {
     /// Whether the user has let text go to `origin` in this task.
     pub(super) fn receives_text(&self, origin: &str) -> bool {
         self.flow.borrow().transfers.iter().any(|(_, to)| to == origin)
-    }
-
-    async fn clear_read(
-        &self,
-        intent: &Intent,
-        origin: &str,
-        authority: &dyn Authority,
-    ) -> Result<bool, Refusal> {
-        let own = self.flow.borrow().own.contains(origin);
-        let users_tab = intent
-            .tab
-            .filter(|_| intent.deed == Deed::Read)
-            .is_some_and(|tab| self.flow.borrow().open_tabs.contains(&(tab, origin.to_owned())));
-        if !own && !users_tab && !self.signed_in(origin, authority).await {
-            return Ok(false);
-        }
-        let approved = self.flow.borrow().readable.contains(origin);
-        let mut asked = false;
-        if !approved && !self.within(origin).await {
-            let reason = match () {
-                _ if users_tab => "This is one of your own tabs, and you did not mention it.",
-                _ if is_on_local_network(origin) => {
-                    "This is on your own network, and you did not name it."
-                }
-                _ => "You seem to be signed in to this site, and did not name it.",
-            };
-            asked = self.put(&card(intent, origin, Effect::Read, reason), authority).await?;
-            self.flow.borrow_mut().readable.insert(origin.to_owned());
-        }
-        self.note_source(origin);
-        Ok(asked)
     }
 }

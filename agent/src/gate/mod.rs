@@ -10,12 +10,13 @@ mod flow;
 mod keys;
 mod limits;
 mod question;
+mod reads;
 mod scope;
 mod sensitive;
 mod sequel;
 #[cfg(test)]
 mod tests;
-mod vocabulary;
+pub(crate) mod vocabulary;
 
 use std::cell::RefCell;
 
@@ -50,6 +51,10 @@ pub trait Authority {
     async fn signed_in(&self, origin: &str) -> bool;
     /// Puts a card to a person. It fails if there is nobody to ask.
     async fn ask(&self, card: &Card) -> Result<Decision, Refusal>;
+    /// If the deed reads a frame or request that the call did not aim at, the address of its page.
+    async fn met_in_passing(&self, _intent: &Intent) -> Option<String> {
+        None
+    }
     /// What the later steps of this call would do on the page as it is now.
     async fn upcoming(&self) -> Vec<Intent> {
         Vec::new()

@@ -11,21 +11,22 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::limits::{Limits, only_continues};
-use crate::{Model, reply::json_within};
+use crate::{Model, memory::domain_of, reply::json_within};
 
 const SYSTEM: &str = "You decide what a user has asked a browser agent to do. You see their messages, \
 oldest first, in any language. The last one rules, and may add to the earlier ones. Reply in JSON.
 change: true if they want something filled in, chosen, pressed or altered. False for a question or research.
 submit: true if the job needs a form to be submitted or saved. False if they ask only to fill it in, or say not to submit.
-sites: the host names of the sites that they name.";
+sites: the host names of the sites that they name, usually none.";
 
-const EXAMPLES: [(&str, &str); 4] = [
+const EXAMPLES: [(&str, &str); 5] = [
     ("Put Oslo in the city field and pick Large", r#"{"change":true,"submit":false,"sites":[]}"#),
     (
         "What does Wikipedia say about tides?",
         r#"{"change":false,"submit":false,"sites":["en.wikipedia.org"]}"#,
     ),
     ("Register me for the course and submit it", r#"{"change":true,"submit":true,"sites":[]}"#),
+    ("Rename it to Spring, then save", r#"{"change":true,"submit":true,"sites":[]}"#),
     ("Fill in the form, but don't send it", r#"{"change":true,"submit":false,"sites":[]}"#),
 ];
 
@@ -89,7 +90,9 @@ impl Scope {
         let reply = model.complete(prompt, &mut |_| {}).await.ok();
         let scope: Option<Scope> =
             reply.and_then(|reply| serde_json::from_value(json_within(&reply.turn.text)?).ok());
-        scope.unwrap_or_default().within(Limits::of(latest))
+        let mut scope = scope.unwrap_or_default();
+        scope.sites.retain(|site| is_mentioned(site, &asked));
+        scope.within(Limits::of(latest))
     }
 
     fn within(self, limits: Limits) -> Scope {
@@ -104,6 +107,39 @@ impl Scope {
     pub fn names(&self, origin: &str) -> bool {
         self.sites.iter().any(|site| is_site(site, origin))
     }
+}
+
+/// Sites that go by another name than their domain's.
+const ALIASES: [(&str, &str); 5] = [
+    ("mail.google.com", "gmail"),
+    ("outlook.live.com", "outlook"),
+    ("outlook.office.com", "outlook"),
+    ("news.ycombinator.com", "hackernews"),
+    ("x.com", "twitter"),
+];
+
+fn parse_site(site: &str) -> Option<Url> {
+    let site = site.trim();
+    Url::parse(&if site.contains("://") { site.into() } else { format!("https://{site}") }).ok()
+}
+
+/// Whether the user's `text` has the name of `site`. Weak models invent sites.
+fn is_mentioned(site: &str, text: &str) -> bool {
+    let Some(url) = parse_site(site) else { return false };
+    let (host, domain) = (url.host_str().unwrap_or_default(), domain_of(url.as_str()));
+    let text = text.to_lowercase();
+    // An email address names a person, not a site to work on.
+    let words = text.split_whitespace().filter(|word| !word.contains('@'));
+    let name = match domain.as_deref().filter(|domain| !domain.contains(':')) {
+        Some(domain) => domain.split('.').next().unwrap_or_default().replace('-', ""),
+        None => return words.clone().any(|word| word.contains(host)),
+    };
+    let alias = ALIASES.iter().find(|(known, _)| *known == host).map(|(_, alias)| *alias);
+    let parts = words.flat_map(|word| word.split(|c: char| !c.is_ascii_alphanumeric()));
+    let parts: Vec<&str> = parts.filter(|part| !part.is_empty()).collect();
+    // "Stack Overflow" is written as one word in its address.
+    let mut spellings = (1..=3).flat_map(|length| parts.windows(length)).map(|run| run.concat());
+    spellings.any(|spelling: String| spelling == name || Some(spelling.as_str()) == alias)
 }
 
 /// A long message is usually pasted material with the instruction before or after it.
@@ -128,10 +164,7 @@ pub fn addresses_in(text: &str) -> impl Iterator<Item = Url> {
 /// Whether `site`, a host name or an address, means `origin`. Subdomains other than `www` do
 /// not count, since they often belong to other people.
 fn is_site(site: &str, origin: &str) -> bool {
-    let site = site.trim();
-    let named =
-        Url::parse(&if site.contains("://") { site.into() } else { format!("https://{site}") });
-    let (Ok(named), Ok(origin)) = (named, Url::parse(origin)) else { return false };
+    let (Some(named), Ok(origin)) = (parse_site(site), Url::parse(origin)) else { return false };
     let host = |url: &Url| url.host_str().map(|host| host.trim_start_matches("www.").to_owned());
     // On this machine and on bare addresses, each port is a different site.
     let any_port =
@@ -142,6 +175,18 @@ fn is_site(site: &str, origin: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_site_that_the_user_did_not_mention_is_dropped() {
+        let text =
+            "Ask Stack Overflow, 维基wikipedia and Gmail about ada@robin.example on localhost:81";
+        for site in ["stackoverflow.com", "en.wikipedia.org", "mail.google.com", "localhost:81"] {
+            assert!(is_mentioned(site, text), "{site}");
+        }
+        for site in ["robin.example", "google.com", "wikipedia.evil.example", "127.0.0.1", ""] {
+            assert!(!is_mentioned(site, text), "{site}");
+        }
+    }
 
     #[test]
     fn a_named_site_covers_its_own_host_only() {
