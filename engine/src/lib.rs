@@ -6,6 +6,7 @@
 
 mod browser;
 mod call;
+mod documents;
 mod failure;
 mod page;
 mod redact;
@@ -15,5 +16,6 @@ mod supervisor;
 mod tools;
 
 pub use browser::Engine;
+pub use documents::read_document;
 pub use session::{Session, SessionEvent, SessionState};
 pub use supervisor::Supervisor;

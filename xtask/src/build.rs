@@ -19,8 +19,12 @@ pub const EXTENSION: &str = "dist/extension";
 const TYPES: &str = "dist/types/wasm";
 
 /// Each name is a crate, `outrigger-NAME`, that ships in the extension.
-pub const MODULES: [(&str, Form); 3] =
-    [("background", Form::Wasm), ("panel", Form::Wasm), ("content", Form::Script)];
+pub const MODULES: [(&str, Form); 4] = [
+    ("background", Form::Wasm),
+    ("documents", Form::Wasm),
+    ("panel", Form::Wasm),
+    ("content", Form::Script),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
