@@ -41,6 +41,7 @@
   };
   let epoch = 0;
   let armed = false;
+  let armedAt = 0;
   let worked = false;
   let scrollingUntil = 0;
   /** Everything that a page starts while it loads is part of its loading. */
@@ -125,7 +126,7 @@
     if (delay > LONGEST_TIMER_MS) return undefined;
     // Short timers in a row are an animation or a queue, not a poll.
     if (delay <= 20) return frameCause(parent);
-    const step = `${native.source.call(callback).slice(0, 200)}`;
+    const step = native.source.call(callback).slice(0, 200);
     let repeats = 0;
     for (let /** @type {Cause | undefined} */ at = parent; at; at = at.parent) {
       if (at.step === step) repeats++;
@@ -297,6 +298,22 @@
       return Reflect.construct(target, [handler, ...rest], newTarget);
     },
   });
+  for (const type of ["transitionend", "animationend"]) {
+    listen(type, () => armed && performance.now() < armedAt + LONGEST_TIMER_MS && enterTask());
+  }
+  // The content script sees a file input's click, and can fill it, only if it is in the document.
+  for (const [owner, name] of /** @type {const} */ ([
+    [HTMLElement.prototype, "click"],
+    [HTMLInputElement.prototype, "showPicker"],
+  ])) {
+    wrap(owner, name, (call, args, input) => {
+      if (input?.type !== "file" || !armed || performance.now() > armedAt + LONGEST_TIMER_MS) {
+        return call(args);
+      }
+      if (!input.isConnected) document.body.append(Object.assign(input, { hidden: true }));
+      return name === "click" ? call(args) : input.click();
+    });
+  }
   listen("DOMContentLoaded", () => native.setTimeout(() => (loading = false)));
 
   /** Elements given a handler for presses and not yet reported. @type {Set<WeakRef<Element>>} */
@@ -333,7 +350,10 @@
     for (const reference of unreported) {
       const element = reference.deref();
       if (element && !element.isConnected) continue;
-      element?.dispatchEvent(new CustomEvent("outrigger-handler", { composed: true }));
+      // React listens for everything at its root, on behalf of the elements inside.
+      if (element && !Object.keys(element).some((key) => key.startsWith("_reactListening"))) {
+        element.dispatchEvent(new CustomEvent("outrigger-handler", { composed: true }));
+      }
       unreported.delete(reference);
     }
   }
@@ -345,7 +365,10 @@
       pending.clear();
       commands.arm?.();
     },
-    arm: () => ([armed, worked, loading, seen] = [true, false, false, []]),
+    arm() {
+      [armed, worked, loading, seen] = [true, false, false, []];
+      armedAt = performance.now();
+    },
     disarm: () => (epoch++, (armed = false)),
     act: enterTask,
     scroll: () => (scrollingUntil = performance.now() + 150),
@@ -360,14 +383,5 @@
   listen("outrigger-command", (event) => commands[/** @type {CustomEvent} */ (event).detail]?.());
 
   // Handlers added before a late probe are known only to the debugger, which calls this.
-  Object.defineProperty(window, MARK, {
-    /** @param {(element: Element) => object} listenersOf */
-    value(listenersOf) {
-      for (const element of late ? candidates() : []) {
-        if (Object.keys(listenersOf(element)).some((type) => PRESSES.includes(type))) {
-          noteHandler(element);
-        }
-      }
-    },
-  });
+  Object.defineProperty(window, MARK, { value: noteHandler });
 })();

@@ -30,6 +30,8 @@ pub struct Call<'a> {
     pub id: u32,
     /// The frames that are watching for this call's effects.
     pub armed: RefCell<Vec<Frame>>,
+    /// An earlier step of this call has done something, whose effects may still be coming.
+    pub acted: Cell<bool>,
     /// Moves on by the time spent waiting for a person.
     deadline: Cell<f64>,
     reads: RefCell<BTreeMap<String, std::result::Result<(), Refusal>>>,
@@ -50,6 +52,7 @@ impl<'a> Call<'a> {
             supervisor,
             id: holder.engine.next_call(),
             armed: RefCell::default(),
+            acted: Cell::default(),
             deadline: Cell::new(now() + WORKING_MS),
             reads: RefCell::default(),
             open_deed: Cell::default(),

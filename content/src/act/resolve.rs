@@ -56,6 +56,12 @@ fn resolution(mut found: Vec<(Fit, Node)>) -> Resolution {
         }
         keep
     });
+    // A wrapper that is named after what it wraps is not a second candidate.
+    if let [(_, outer), (_, inner)] = &found[..]
+        && inner.is_within(outer)
+    {
+        found.remove(0);
+    }
     let several = found.len() > 1;
     let matches = found
         .iter()

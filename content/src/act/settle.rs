@@ -98,10 +98,16 @@ fn caused_animation() -> Option<f64> {
 
 /// Waits until the probe and the animations are idle, and returns what is not.
 async fn drain(deadline: f64) -> probe::Status {
+    let mut was_animating = false;
     loop {
         next_task().await;
         let mut status = probe::status();
         let animation = caused_animation();
+        // The event that ends an animation is sent with the next frame.
+        if std::mem::replace(&mut was_animating, animation.is_some()) && animation.is_none() {
+            next_frame().await;
+            continue;
+        }
         if status.pending.is_empty() && animation.is_none() || watch::is_leaving() {
             return status;
         }
@@ -121,7 +127,12 @@ pub async fn after_action(ms: f64, watch: bool) -> Settled {
     let start = now();
     let outcome = watch::outcome();
     let mut status = drain(start + ms).await;
-    if watch && status.late && outcome.intercepted.is_none() && outcome.invalid.is_none() {
+    if watch
+        && status.late
+        && watch::chooser().is_none()
+        && outcome.intercepted.is_none()
+        && outcome.invalid.is_none()
+    {
         let awaits_change = |status: &probe::Status| {
             let latest = watch::latest();
             latest.is_empty() && !status.worked
@@ -139,6 +150,7 @@ pub async fn after_action(ms: f64, watch: bool) -> Settled {
     Settled {
         pending: status.pending,
         leaving: watch::is_leaving(),
+        wants_file: watch::chooser().is_some(),
         blind: status.late,
         seen: status.seen,
         ..outcome

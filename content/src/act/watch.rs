@@ -36,6 +36,9 @@ struct Watch {
     /// What was rewritten since the last step began.
     latest: Vec<Node>,
     acting: bool,
+    armed_at: f64,
+    /// The input whose file chooser our click would have opened.
+    chooser: Option<Node>,
     /// A field whose `change` was sent early, with its value then.
     changed: Option<(Node, String)>,
 }
@@ -67,6 +70,7 @@ pub fn install() {
         });
     }
     listen(&window, "invalid", on_invalid);
+    listen(&window, "click", keep_chooser_shut);
     listen(&window, "change", |event| {
         let repeats = |(field, value): &(Node, String)| {
             origin(&event).as_ref() == Some(field) && field.string("value") == *value
@@ -119,6 +123,23 @@ fn on_press(event: Event) {
 fn lands(hit: &Node, target: &Node) -> bool {
     // From outside a closed shadow root, only its host is seen to be hit.
     aim::reaches(hit, target) || hit.root() != target.root() && target.is_within(hit)
+}
+
+/// A file chooser would open on the user's screen, where no step can reach it.
+fn keep_chooser_shut(event: Event) {
+    let Some(input) = origin(&event).filter(|node| node.matches(js!("input[type=file]"))) else {
+        return;
+    };
+    WATCH.with_borrow_mut(|watch| {
+        if watch.acting && now() < watch.armed_at + GUARD_MS {
+            event.prevent_default();
+            watch.chooser = Some(input);
+        }
+    });
+}
+
+pub fn chooser() -> Option<Node> {
+    WATCH.with_borrow(|watch| watch.chooser.clone())
 }
 
 fn on_invalid(event: Event) {
@@ -185,6 +206,7 @@ pub fn arm(call: u32, touched: Option<Node>, guard: bool) {
             row,
             rewritten,
             acting: true,
+            armed_at: now(),
             changed: watch.changed.take(),
             ..Watch::default()
         };

@@ -102,7 +102,7 @@ pub async fn next_task() {
 pub async fn next_frame() {
     until(|resolve| {
         window().invoke("requestAnimationFrame", &[&resolve]);
-        set_timeout(&resolve, 100.0);
+        set_timeout(&resolve, if super::document().flag("hidden") { 50.0 } else { 1200.0 });
     })
     .await;
     next_task().await;

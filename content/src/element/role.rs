@@ -105,10 +105,21 @@ pub fn of_cursor(cursor: &str) -> Option<&'static str> {
 
 /// The role that a handler or attribute gives to an element with none of its own.
 pub fn of_behaviour(element: &Node) -> Option<&'static str> {
-    if element.has(js!("onclick")) || probe::has_handler(element) {
+    if element.has(js!("onclick")) || probe::has_handler(element) && !is_list(element) {
         return Some("clickable");
     }
     element.attr_is(js!("draggable"), "true").then_some("draggable")
+}
+
+/// A list listens on behalf of its items, and is not one control.
+fn is_list(element: &Node) -> bool {
+    let items: Vec<Node> = element.elements().take(3).collect();
+    let alike = items.len() == 3
+        && items
+            .iter()
+            .all(|item| super::row::alike(item, &items[0]) && style_of(item).display() != "inline");
+    element.matches(js!("ul,ol,table,tbody"))
+        || alike && !element.matches(js!("tr,li,[role=row]")) && items[0].has(js!("class"))
 }
 
 /// The role of an element that only its cursor or handlers show to be a control.

@@ -43,7 +43,8 @@ pub fn of(element: &Node) -> Option<Node> {
 }
 
 fn neighbours(element: &Node) -> impl Iterator<Item = Node> {
-    [element.previous_element(), element.next_element()].into_iter().flatten()
+    let side = |step: fn(&Node) -> Option<Node>| std::iter::successors(step(element), step).take(3);
+    side(Node::previous_element).chain(side(Node::next_element))
 }
 
 /// Whether `card` holds a control just like `element`.

@@ -23,6 +23,9 @@ const REMOVALS_SHOWN: usize = 4;
 struct Baseline {
     call: u32,
     lines: Vec<Line>,
+    /// For each piece of text, its line's place in `holders`. Rewriting detaches the text itself.
+    places: NodeNumbers,
+    holders: Vec<Node>,
     skipped: Skipped,
     modal: Option<Node>,
     /// Fields whose new values the caller gave, and need not be told.
@@ -42,8 +45,15 @@ pub fn begin(call: u32, touched: Option<&Node>) -> bool {
             baseline.take_if(|baseline| baseline.call != call).is_some() || baseline.is_none();
         let baseline = baseline.get_or_insert_with(|| {
             let walk = Walk::new(Extent::Around(COMPARED)).over(&page_root());
+            let (places, mut holders) = (NodeNumbers::new(), Vec::new());
+            for line in walk.lines.iter().filter(|line| matches!(line.kind, Kind::Text)) {
+                places.assign(&line.node, holders.len() as u32);
+                holders.push(line.node.parent().unwrap_or_else(page_root));
+            }
             Baseline {
                 call,
+                places,
+                holders,
                 skipped: walk.skipped(),
                 lines: walk.lines,
                 modal: modal(),
@@ -137,8 +147,8 @@ pub fn since(call: u32, tokens: usize) -> Option<View> {
         .filter_map(|line| line.node.parent())
         .for_each(|holder| rewritten.add(&holder));
     removed.retain(|line| {
-        line.identity().is_some()
-            || !line.node.parent().is_some_and(|holder| rewritten.holds(&holder))
+        let holder = baseline.places.number(&line.node).map(|at| &baseline.holders[at as usize]);
+        holder.is_none_or(|holder| !rewritten.holds(holder) || holder.element_count() > 2)
     });
     let replaced = removed.len() > 8 && removed.len() * 10 > baseline.lines.len() * 7;
     if replaced || added.iter().map(|line| line.tokens()).sum::<usize>() > tokens {

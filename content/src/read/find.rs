@@ -20,31 +20,18 @@ const HITS_SHOWN: usize = 12;
 
 pub fn search(query: &str) -> Hits {
     let lines = Walk::new(Extent::Whole).page().lines;
-    // A control is also found by the text just before it, which is usually its row or label.
-    let mut recent = "";
-    let searchable: Vec<String> = lines
-        .iter()
-        .map(|line| match line.identity() {
-            Some(_) => {
-                [&line.text, &line.tail, " ", &recent[..recent.floor_char_boundary(60)]].concat()
-            }
-            None => {
-                recent = &line.text;
-                line.text.clone()
-            }
-        })
-        .collect();
-    let own = rank::scores(query, lines.iter().map(|line| line.text.as_str()));
+    let searchable: Vec<String> =
+        lines.iter().map(|line| [line.text.as_str(), &line.tail].concat()).collect();
     let mut scores = rank::scores(query, searchable.iter().map(String::as_str));
-    for ((score, own), line) in scores.iter_mut().zip(own).zip(&lines) {
-        let by_value = || rank::scores(query, [line.tail.as_str()].into_iter())[0] > 0.0;
-        *score = if own > 0.0 {
-            *score + own / 2.0
-        } else if *score > 0.0 && !by_value() {
-            *score / 2.0
+    // A control is also found by the text just before it, which is usually its row or label.
+    let mut inherited = 0.0;
+    for (score, line) in scores.iter_mut().zip(&lines) {
+        if line.identity().is_none() {
+            inherited = if line.text.len() < 120 { *score } else { 0.0 };
         } else {
-            *score
-        };
+            *score += inherited * if *score > 0.0 { 1.0 } else { 0.5 };
+            inherited *= 0.7;
+        }
     }
     let order = rank::best_first(&scores);
     // What scores far below the best is noise.

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use chrome::{debugger, from_js};
-use futures::future::join_all;
+use futures::future::{join, join_all};
 use protocol::TabId;
 use serde::{
     Deserialize,
@@ -52,7 +52,7 @@ pub fn on_event(engine: &Engine, [source, method, params]: [JsValue; 3]) {
         "Page.javascriptDialogClosed" => state.dialog = None,
         "Page.windowOpen" => state.windows_asked += 1,
         "Page.downloadWillBegin" => state.downloads.push(event().url),
-        "Page.fileChooserOpened" => state.file_choosers += 1,
+
         "Input.dragIntercepted" => state.drag = Some(event().data),
         "Fetch.requestPaused" => ignore(tab.send(
             "Fetch.failRequest",
@@ -91,7 +91,8 @@ impl Tab {
             if state.debugger != Debugger::Cancelled {
                 state.debugger = how;
             }
-            (state.emulating, state.blocking, state.dialog) = (false, false, None);
+            (state.emulating, state.blocking, state.casting) = (false, false, false);
+            state.dialog = None;
             state.logs.interrupt();
         });
     }
@@ -149,8 +150,25 @@ impl Tab {
             ),
             self.send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": probe })),
         ]);
-        self.unless(SET_UP_MS, State::is_halted, set_up).await;
+        self.unless(SET_UP_MS, State::is_halted, join(set_up, self.keep_drawing())).await;
         Ok(())
+    }
+
+    /// Chrome starves a tab of frames if nobody looks at them, which stalls scrolling,
+    /// animations and screenshots. A tiny screencast, whose frames are all skipped, is such a viewer.
+    pub(super) async fn keep_drawing(&self) {
+        let hidden = chrome::tabs::get(self.id).await.is_ok_and(|tab| !tab.active);
+        if self.is_attached()
+            && self.update(|state| std::mem::replace(&mut state.casting, hidden)) != hidden
+        {
+            let options = json!({ "format": "jpeg", "maxWidth": 32, "maxHeight": 32, "everyNthFrame": 1_000_000 });
+            let (method, params) = if hidden {
+                ("Page.startScreencast", options)
+            } else {
+                ("Page.stopScreencast", json!({}))
+            };
+            self.send(method, params).await.ok();
+        }
     }
 
     /// Sends a command at once, with no check and no deadline.

@@ -58,6 +58,11 @@ impl Engine {
             engine.on_removed(id.as_f64().unwrap_or(-1.0) as TabId)
         });
         engine.on("runtime.onMessage", Engine::on_message);
+        engine.on("tabs.onActivated", |engine, _| {
+            for tab in engine.leases.borrow().values().cloned() {
+                wasm_bindgen_futures::spawn_local(async move { tab.keep_drawing().await });
+            }
+        });
         engine
     }
 

@@ -102,7 +102,7 @@ pub struct State {
     pub windows_asked: usize,
     pub opened: Vec<TabId>,
     pub downloads: Vec<String>,
-    pub file_choosers: u32,
+    pub casting: bool,
     /// The data of a native drag that the debugger intercepted.
     pub drag: Option<Value>,
     pub held: Held,

@@ -238,6 +238,11 @@ impl Call<'_> {
                 break;
             }
         }
+        if tab.state().generation(0) != mark.generation {
+            // Even a page that comes back from the history is shown afresh.
+            self.armed.borrow_mut().retain(|frame| frame.tab.id != tab.id);
+            self.acted.set(true);
+        }
         remarks
             .extend(http_error(tab, mark).map(|status| format!("The server answered {status}.")));
         Ok(pending)

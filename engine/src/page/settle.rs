@@ -37,7 +37,6 @@ pub struct Mark {
     windows_asked: usize,
     opened: usize,
     pub downloads: usize,
-    file_choosers: u32,
 }
 
 impl Tab {
@@ -52,7 +51,6 @@ impl Tab {
             windows_asked: state.windows_asked,
             opened: state.opened.len(),
             downloads: state.downloads.len(),
-            file_choosers: state.file_choosers,
         }
     }
 }
@@ -90,6 +88,7 @@ impl Call<'_> {
             }
             self.armed.borrow_mut().extend(is_new.then(|| watcher.clone()));
         }
+        self.acted.set(true);
         Ok(frame.tab.mark())
     }
 
@@ -124,7 +123,7 @@ impl Call<'_> {
         }
         let started = tab.state().downloads[mark.downloads..].to_vec();
         effects.remarks.extend(downloads::started(self, &started, mark.time).await);
-        if tab.state().file_choosers > mark.file_choosers {
+        if effects.settled.wants_file {
             effects.remarks.push("It asks for a file: use the step upload on it.".into());
         }
         if tab.state().closed {

@@ -1,13 +1,18 @@
 //! Snapshots and changes, with each frame's lines under its element.
 
+use std::rc::Rc;
+
+use futures::future::join_all;
 use protocol::{
     page::{Budget, Request, Start, View},
     text::{clip, estimate_tokens},
 };
-use serde_json::json;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::frame::Frame;
 use crate::{
+    browser::tab::{State, Tab},
     call::Call,
     failure::{Failure, Result},
     redact,
@@ -19,6 +24,9 @@ pub const DEFAULT_BUDGET: Budget = Budget { usual: 1000, most: 1950 };
 const CHANGES_TOKENS: usize = 1200;
 /// What a frame is promised before its parent takes the rest.
 const FRAME_TOKENS: usize = 400;
+
+const SURVEY_MS: u32 = 1500;
+const MOST_HANDLERS: usize = 200;
 
 fn tokens(lines: &[String]) -> usize {
     lines.iter().map(|line| estimate_tokens(line) + 1).sum()
@@ -148,14 +156,41 @@ impl Call<'_> {
         {
             return;
         }
+        // The probe must be there to be told.
         if self.ask::<bool>(frame, Request::Issued(protocol::target::Ref(0))).await.is_ok() {
-            let expression = "window[Symbol.for('outrigger.probe')]?.(getEventListeners)";
-            tab.order(
-                "Runtime.evaluate",
-                json!({ "expression": expression, "includeCommandLineAPI": true, "timeout": 500 }),
-            )
-            .await
-            .ok();
+            tab.unless(SURVEY_MS, State::is_halted, tell_probe_of_handlers(tab)).await;
         }
     }
+}
+
+async fn tell_probe_of_handlers(tab: &Rc<Tab>) -> Result<()> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Listener {
+        r#type: String,
+        backend_node_id: Option<i64>,
+    }
+    #[derive(Deserialize)]
+    struct Listeners {
+        listeners: Vec<Listener>,
+    }
+    let body: Value =
+        tab.command("Runtime.evaluate", json!({ "expression": "document.body" })).await?;
+    let query = json!({ "objectId": body["result"]["objectId"], "depth": -1 });
+    let Listeners { listeners } = tab.command("DOMDebugger.getEventListeners", query).await?;
+    let presses = listeners.iter().filter(|listener| {
+        matches!(listener.r#type.as_str(), "click" | "mousedown" | "pointerdown")
+    });
+    let tell = async |node: i64| {
+        let node: Value = tab.command("DOM.resolveNode", json!({ "backendNodeId": node })).await?;
+        let function = "function () { window[Symbol.for('outrigger.probe')](this) }";
+        tab.order(
+            "Runtime.callFunctionOn",
+            json!({ "objectId": node["object"]["objectId"], "functionDeclaration": function }),
+        )
+        .await
+    };
+    join_all(presses.filter_map(|listener| listener.backend_node_id).take(MOST_HANDLERS).map(tell))
+        .await;
+    Ok(())
 }

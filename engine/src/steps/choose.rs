@@ -69,7 +69,7 @@ impl Run<'_> {
                 self.operate_last(&select, Operation::Choose(wanted.into())).await?,
             ))
         };
-        let is_first = self.call.armed.borrow().is_empty();
+        let is_first = !self.call.acted.get();
         let (mark, chosen) = if is_first { choose().await } else { self.patiently(choose).await }?;
         self.conclude(&select, mark, Patience::Caused, false).await?;
         match self.read_back(&select).await {

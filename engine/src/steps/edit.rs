@@ -1,8 +1,8 @@
 //! Steps that put a value in a field.
 
 use protocol::{
-    intent::Secret,
-    page::{Caret, Entry, Input, Operation, Purpose, Reach},
+    intent::{ControlKind, Secret},
+    page::{Caret, Entry, Input, Operation, Problem, Purpose, Reach},
     step::Action,
     target::{Target, quote},
     text::clip,
@@ -191,7 +191,22 @@ impl Run<'_> {
         let target = self.locate(&target, Purpose::Edit, Reach::Keyboard).await?;
         let target = self.clear(target, Action::Upload, Some(names)).await?;
         let mark = self.arm(&target).await?;
-        self.operate_last(&target, Operation::Upload(files)).await?;
+        match self.operate_last(&target, Operation::Upload(files.clone())).await {
+            // Some buttons make their file input only when pressed.
+            Err(Failure::Page(Problem::Unsuited(_)))
+                if target.aim.control.kind == ControlKind::Button =>
+            {
+                self.click_as(
+                    self.call.aim(&target.frame, target.aim.element, Reach::Press).await?,
+                    Action::Click,
+                    None,
+                )
+                .await?;
+                self.record.borrow_mut().remarks.clear();
+                self.operate_last(&target, Operation::Upload(files)).await?
+            }
+            other => other?,
+        };
         self.conclude(&target, mark, Patience::Caused, false).await?;
         Ok(format!("Gave {} to {}.", quote(names), target.aim.line))
     }

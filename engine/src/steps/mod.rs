@@ -183,7 +183,7 @@ impl<'a> Run<'a> {
 
     async fn patiently<T>(&self, attempt: impl AsyncFn() -> Result<T>) -> Result<T> {
         let (began, earlier) = (now(), self.call.armed.borrow().last().cloned());
-        let ms = self.timeout()?.unwrap_or(if earlier.is_some() { APPEARING_MS } else { 0 });
+        let ms = self.timeout()?.unwrap_or(if self.call.acted.get() { APPEARING_MS } else { 0 });
         let mut earlier = earlier.filter(|_| ms > 0);
         loop {
             match attempt().await {

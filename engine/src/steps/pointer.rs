@@ -6,11 +6,9 @@ use protocol::{
     step::Action,
     target::Target,
 };
-use serde_json::json;
 
 use super::Run;
 use crate::{
-    browser::ignore,
     failure::{Failure, Result},
     page::{
         input::{clicks, mouse, move_to},
@@ -46,8 +44,6 @@ impl Run<'_> {
     pub(super) async fn press(&self, target: &Located, inputs: Vec<Input>) -> Result<()> {
         let (frame, kind) = (&target.frame, target.aim.control.kind);
         let mark = self.call.arm(frame, Some(target.aim.element), true).await?;
-        // A file chooser would open on the user's screen, where no step can reach it.
-        let _chooser = ChooserGuard::new(target);
         self.call.send(target, inputs).await?;
         let patience =
             if matches!(kind, ControlKind::Line | ControlKind::Editor | ControlKind::Choice) {
@@ -208,29 +204,5 @@ impl Run<'_> {
             Err(Failure::Navigated | Failure::Dialog(_) | Failure::Closed) => Ok(String::new()),
             other => other,
         }
-    }
-}
-
-/// Keeps the system's file chooser shut during our own click, and only then.
-struct ChooserGuard<'a>(&'a Located);
-
-impl<'a> ChooserGuard<'a> {
-    fn new(target: &'a Located) -> Self {
-        let guard = ChooserGuard(target);
-        guard.intercept(true);
-        guard
-    }
-
-    fn intercept(&self, enabled: bool) {
-        let tab = &self.0.frame.tab;
-        if tab.is_attached() {
-            ignore(tab.send("Page.setInterceptFileChooserDialog", json!({ "enabled": enabled })));
-        }
-    }
-}
-
-impl Drop for ChooserGuard<'_> {
-    fn drop(&mut self) {
-        self.intercept(false);
     }
 }

@@ -69,7 +69,7 @@ pub async fn run(call: &Call<'_>, Act { steps, guard, quiet }: Act) -> Result<Ou
 
     let status = outcomes.last().map_or(Status::Done, |last| last.status);
     let mut text = summary(&outcomes, steps.len());
-    let acted = outcomes.len() > 1 || status == Status::Done || !call.armed.borrow().is_empty();
+    let acted = outcomes.len() > 1 || status == Status::Done || call.acted.get();
     let lease = call.holder.current().and_then(|id| call.holder.engine.leased(id));
     let has_dialog = lease.is_some_and(|tab| tab.state().dialog.is_some());
     if acted && (!quiet || has_dialog) {

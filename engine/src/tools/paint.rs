@@ -54,7 +54,9 @@ impl Painting {
         let context: Context = canvas.get_context("2d")?.unwrap_or_default().unchecked_into();
         context.scale(1.0 / self.scale, 1.0 / self.scale)?;
         context.translate(-self.area.x, -self.area.y)?;
-        let Rect { x, y, width, height } = self.captured;
+        // The debugger's bar can change the viewport's height meanwhile, but not its width.
+        let Rect { x, y, width, .. } = self.captured;
+        let height = width * f64::from(bitmap.height()) / f64::from(bitmap.width());
         context.draw_image_with_image_bitmap_and_dw_and_dh(&bitmap, x, y, width, height)?;
         bitmap.close();
         self.mark(&context)?;

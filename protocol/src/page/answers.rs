@@ -172,6 +172,8 @@ pub struct Settled {
     pub intercepted: Option<String>,
     /// No press reached this frame, though one was expected.
     pub unreached: bool,
+    /// The page tried to open a file chooser, which was kept shut.
+    pub wants_file: bool,
     /// The browser's own validation stopped a submit, with this message.
     pub invalid: Option<String>,
     /// The probe arrived after the page's scripts, which may therefore bypass it.

@@ -1,19 +1,9 @@
 //! Ranks lines and passages against a query, with BM25.
 
-/// Lower-case words, with each ideograph as a word of its own.
-fn words(text: &str) -> Vec<String> {
-    let mut words = vec![String::new()];
-    for c in text.chars() {
-        if c.is_alphanumeric() && c >= '\u{2e80}' {
-            words.extend([c.to_string(), String::new()]);
-        } else if let (true, Some(word)) = (c.is_alphanumeric(), words.last_mut()) {
-            word.extend(c.to_lowercase());
-        } else if words.last().is_some_and(|word| !word.is_empty()) {
-            words.push(String::new());
-        }
-    }
-    words.retain(|word| !word.is_empty());
-    words
+/// The words of a text, with each ideograph as a word of its own.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let runs = text.split(|c: char| !c.is_alphanumeric());
+    runs.flat_map(|run| run.split_inclusive(|c| c >= '\u{2e80}'))
 }
 
 /// How far `word` counts as `term`. A shared stem counts for less, in any language that
@@ -33,12 +23,13 @@ fn likeness(word: &str, term: &str) -> f32 {
 pub fn scores<'a>(query: &str, texts: impl Iterator<Item = &'a str>) -> Vec<f32> {
     const SATURATION: f32 = 1.2;
     const LENGTH_WEIGHT: f32 = 0.6;
-    let mut terms = words(query);
-    terms.truncate(32);
+    let query = query.to_lowercase();
+    let terms: Vec<&str> = words(&query).take(32).collect();
     let counted: Vec<(Vec<f32>, f32, bool)> = texts
         .map(|text| {
-            let words = words(text);
-            let count = |term: &String| words.iter().map(|word| likeness(word, term)).sum();
+            let text = text.to_lowercase();
+            let words: Vec<&str> = words(&text).collect();
+            let count = |term: &&str| words.iter().map(|word| likeness(word, term)).sum();
             let phrase = terms.len() > 1 && words.windows(terms.len()).any(|run| run == terms);
             (terms.iter().map(count).collect(), words.len() as f32, phrase)
         })

@@ -153,17 +153,22 @@ async fn an_attached_file_reaches_a_hidden_input_and_a_drop_zone() {
         .open(
             r#"<div><button onclick="picker.click()">Attach</button><input id="picker" type="file" hidden onchange="send(this.files[0])"></div>
             <section><div ondragover="event.preventDefault()" ondrop="event.preventDefault(); send(event.dataTransfer.files[0])">Drop here</div></section>
+            <main><div><div><div><button onclick="Object.assign(document.createElement('input'), { type: 'file', onchange() { send(this.files[0]) } }).click()">Browse</button></div></div></div></main>
             <script>send = (body) => fetch("/in", { method: "POST", body })</script>"#,
         )
         .await;
     has(&stage.click("Attach").await, &["upload"]);
     let bytes: Vec<u8> = (0..=255).cycle().take(300_000).collect();
-    let list = steps(&[("upload", "Attach", "cv.pdf"), ("upload", "Drop here", "cv.pdf")]);
+    let list = steps(&[
+        ("upload", "Attach", "cv.pdf"),
+        ("upload", "Drop here", "cv.pdf"),
+        ("upload", "Browse", "cv.pdf"),
+    ]);
     let output = stage
         .client
         .call_with_files("act", list, vec![file("cv.pdf", "application/pdf", &bytes)])
         .await;
     assert_eq!(output.status, Status::Done, "{}", output.text);
-    assert_eq!(stage.site.posts().iter().filter(|post| post.body == bytes).count(), 2);
+    assert_eq!(stage.site.posts().iter().filter(|post| post.body == bytes).count(), 3);
     assert!(stage.call("act", steps(&[("upload", "Attach", "/no/such/file")])).await.is_error());
 }

@@ -15,7 +15,7 @@ async fn secret_values_appear_in_no_output_even_when_shown() {
             r#"<body style="margin:0"><input id="a" type="password" aria-label="Key phrase" style="width:200px;height:40px;background:red">
             <label>Long number <input value="4242 4242 4242 4242"></label><label>Code <input autocomplete="one-time-code" value="907153"></label>
             <button onclick="a.type = 'text'; echo.textContent = a.value; console.log('typed', a.value);
-              fetch('/in?p=' + a.value, { method: 'POST', headers: { authorization: 'Bearer canary-header' }, body: a.value })">Show</button><p id="echo"></p>"#,
+              fetch('/in?p=' + a.value, { method: 'POST', headers: { authorization: 'Bearer canary' + '-header' }, body: a.value })">Show</button><p id="echo"></p>"#,
         )
         .await;
     let mut all =

@@ -104,6 +104,65 @@ async fn windows_open_resize_and_close() {
     );
 }
 
+/// A PDF with one line of text on each page.
+fn pdf(pages: &[&str]) -> Vec<u8> {
+    let kids: String = (0..pages.len()).map(|at| format!("{} 0 R ", 4 + at * 2)).collect();
+    let mut objects = vec![
+        "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
+        format!("<</Type/Pages/Kids[{kids}]/Count {}>>", pages.len()),
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>".into(),
+    ];
+    for text in pages {
+        let (content, next) = (format!("BT /F 12 Tf 20 100 Td ({text}) Tj ET"), objects.len() + 2);
+        objects.push(format!("<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 200]/Resources<</Font<</F 3 0 R>>>>/Contents {next} 0 R>>"));
+        objects.push(format!("<</Length {}>>\nstream\n{content}\nendstream", content.len()));
+    }
+    let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), "0000000000 65535 f \n".to_owned());
+    for (at, object) in objects.iter().enumerate() {
+        table += &format!("{:010} 00000 n \n", file.len());
+        file += &format!("{} 0 obj\n{object}\nendobj\n", at + 1);
+    }
+    let (size, start) = (objects.len() + 1, file.len());
+    format!("{file}xref\n0 {size}\n{table}trailer\n<</Size {size}/Root 1 0 R>>\nstartxref\n{start}\n%%EOF").into()
+}
+
+#[tokio::test]
+async fn a_pdf_behind_a_cookie_is_read_by_page_and_saved() {
+    let (stage, folder) = (Stage::start().await, tempfile::tempdir().unwrap());
+    stage
+        .browser
+        .cdp()
+        .call(
+            "Browser.setDownloadBehavior",
+            json!({ "behavior": "allow", "downloadPath": folder.path() }),
+        )
+        .await
+        .unwrap();
+    let report = pdf(&["Annual report", "Directors: Ada"]);
+    let served = report.clone();
+    stage.site.route("/report.pdf", move |request| {
+        let body =
+            if request.header("cookie") == Some("in=1") { served.clone() } else { Vec::new() };
+        ([("content-type", "application/pdf")], body)
+    });
+    stage.open("<a href='/report.pdf'>Report</a><script>document.cookie = 'in=1; path=/; samesite=strict'</script>").await;
+    has(&stage.click("Report").await, &["This is a PDF"]);
+    has(
+        &stage.done("read_page", json!({})).await,
+        &["## Page 1\n\nAnnual report", "## Page 2\n\nDirectors: Ada"],
+    );
+    stage.done("downloads", json!({ "action": "save" })).await;
+    assert_eq!(std::fs::read(folder.path().join("report.pdf")).unwrap(), report);
+
+    stage
+        .done(
+            "navigate",
+            json!({ "url": stage.site.file("/broken.pdf", "application/pdf", "%PDF-1.4 broken") }),
+        )
+        .await;
+    has(&stage.expect(Status::Failed, "read_page", json!({})).await, &["cannot be read"]);
+}
+
 #[tokio::test]
 async fn a_download_reports_its_name_size_and_state() {
     let (stage, folder) = (Stage::start().await, tempfile::tempdir().unwrap());
