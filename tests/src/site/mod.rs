@@ -139,7 +139,11 @@ impl Site {
             async move {
                 match request.method.as_str() {
                     "POST" => acknowledgement(),
-                    _ => files.try_call(inner).await.map_err(|_| StatusCode::NOT_FOUND).into_response(),,
+                    _ => files
+                        .try_call(inner)
+                        .await
+                        .map_err(|_| StatusCode::NOT_FOUND)
+                        .into_response(),
                 }
             }
         })
