@@ -155,9 +155,7 @@ mod tests {
                 arguments: ().into(),
                 status: Some(Status::Done),
                 result: random_text(&mut random, words),
-                duration_ms: 0,
-                images: Vec::new(),
-                dataset: None,
+                ..ToolRow::default()
             }));
         }
         let entries: Vec<Entry> =

@@ -108,6 +108,13 @@ impl Conversation {
         }
     }
 
+    /// Changes a row that is still open, and so will be stored when it is next revised.
+    pub fn annotate(&self, index: u32, annotate: impl FnOnce(&mut Body)) {
+        if let Some(entry) = self.entries.borrow_mut().get_mut(index as usize) {
+            annotate(&mut entry.body);
+        }
+    }
+
     pub(crate) fn append(&self, index: u32, more: &str) {
         if let Some(Entry { body: Body::Assistant { text }, .. }) =
             self.entries.borrow_mut().get_mut(index as usize)

@@ -8,6 +8,7 @@ mod conversation;
 pub mod gate;
 mod loops;
 pub mod memory;
+pub mod procedure;
 mod profile;
 mod prompt;
 mod reply;

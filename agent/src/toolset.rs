@@ -28,10 +28,12 @@ pub fn callable(profile: &Profile, mode: Mode) -> Vec<&'static str> {
     let (others, limit) = match (profile.tier, mode) {
         (Tier::Small, Mode::Interact) => (SINGLE_STEPS.to_vec(), SMALL_LIMIT),
         (Tier::Small, _) => (of_mode, SMALL_LIMIT),
-        _ => (
-            [of_mode, names(&|tool| tool.mode != mode && tool.has(Flag::Core))].concat(),
-            MEDIUM_LIMIT,
-        ),
+        _ => {
+            let mut core = names(&|tool| tool.mode != mode && tool.has(Flag::Core));
+            // Where the list is cut, reading the page matters more than minding tabs.
+            core.sort_by_key(|name| matches!(*name, "switch_tab" | "close_tab" | "list_tabs"));
+            ([of_mode, core].concat(), MEDIUM_LIMIT)
+        }
     };
     ALWAYS.into_iter().chain(others).take(limit).collect()
 }

@@ -9,6 +9,7 @@ use crate::{
     mode::{Mode, Tier},
     model::Usage,
     output::Status,
+    procedure::{Repair, Report},
     provider::ModelName,
 };
 
@@ -99,6 +100,7 @@ pub enum Body {
     Notice {
         text: String,
     },
+    Repair(Repair),
     /// The end of a run. `note` says why, if it was not done.
     Ending {
         outcome: Outcome,
@@ -106,7 +108,7 @@ pub enum Body {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ToolRow {
     pub name: String,
     pub arguments: Value,
@@ -119,6 +121,9 @@ pub struct ToolRow {
     pub images: Vec<String>,
     /// A key for `Request::Dataset`.
     pub dataset: Option<String>,
+    /// The steps of an `act` as they really ran, from which a procedure can be saved.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Report>,
 }
 
 /// How a run ended.

@@ -43,6 +43,8 @@ pub struct Reply<T> {
 pub enum Request {
     /// Show or remove the ribbon: `()`.
     Ribbon(bool),
+    /// Start or stop telling what the user does: `()`.
+    Record(bool),
     /// Wait until a new document is worth reading: [`Settled`].
     Ready { ms: u32 },
     /// Tell the parent frame this token: `()`.

@@ -146,6 +146,9 @@ pub enum Request {
         request: crate::backup::Request,
     },
 
+    Procedures {
+        request: crate::procedure::Request,
+    },
     Memory {
         request: crate::memory::Request,
     },
@@ -274,6 +277,14 @@ pub enum Event {
     },
     Installs {
         installs: Vec<crate::library::Install>,
+    },
+    /// A procedure, a schedule or the recording has changed.
+    Procedures {
+        desk: crate::procedure::Desk,
+    },
+    /// The user asked elsewhere to see this chat.
+    Show {
+        chat: ChatId,
     },
     /// Something went wrong outside any request, such as a failed write.
     Problem {

@@ -33,6 +33,15 @@ pub struct Report {
     pub unresolved: bool,
 }
 
+/// What a content script tells the recorder of one thing that the user did.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Gesture {
+    pub step: Step,
+    pub url: String,
+    pub label: String,
+    pub secret: Option<Secret>,
+}
+
 /// A procedure as it is edited. One that is not stored yet has no id.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -245,6 +254,10 @@ pub enum Request {
     SaveSchedule(Schedule),
     DeleteSchedule {
         id: String,
+    },
+    /// Has the panel show the timeline of a scheduled run.
+    ShowRun {
+        chat: ChatId,
     },
     /// Runs a schedule now, beside its usual times.
     RunSchedule {

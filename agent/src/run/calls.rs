@@ -294,9 +294,7 @@ fn row(call: &Call, status: Option<Status>, result: &str) -> Body {
         arguments: call.arguments.clone(),
         status,
         result: result.into(),
-        duration_ms: 0,
-        images: Vec::new(),
-        dataset: None,
+        ..ToolRow::default()
     })
 }
 
