@@ -17,6 +17,9 @@ function forward(name) {
 chrome.runtime.onConnect.addListener(forward("runtime.onConnect"));
 chrome.runtime.onInstalled.addListener(forward("runtime.onInstalled"));
 chrome.runtime.onStartup.addListener(forward("runtime.onStartup"));
+chrome.runtime.onMessage.addListener((message, sender) =>
+  forward("runtime.onMessage")({ message, sender }),
+);
 chrome.alarms.onAlarm.addListener(forward("alarms.onAlarm"));
 chrome.notifications.onClicked.addListener(forward("notifications.onClicked"));
 chrome.contextMenus.onClicked.addListener(forward("contextMenus.onClicked"));

@@ -69,7 +69,7 @@ async fn import(mut file: Backup, confirmed: &[String], passphrase: &str) -> Res
         }
     }
     futures::try_join!(worker().grants.load(), worker().clients.load())?;
-    Ok(())
+    crate::procedures::schedules::tick().await
 }
 
 /// A chat that is here stays as it is. Its header comes last in an import, so a chat shows only

@@ -12,6 +12,7 @@ mod logins;
 mod memory;
 mod panel;
 mod platform;
+mod procedures;
 mod providers;
 mod routing;
 mod search;
@@ -68,6 +69,10 @@ pub fn on_event(name: String, argument: JsValue) {
             "runtime.onInstalled" | "runtime.onStartup" => {
                 attention::open_panel_from_toolbar();
                 clients::host::seek();
+            }
+            "runtime.onMessage" => procedures::recorder::hear(argument),
+            "alarms.onAlarm" if procedures::schedules::is_alarm(&argument) => {
+                worker::in_background(procedures::schedules::tick());
             }
             "alarms.onAlarm" => clients::host::connect(),
             _ => {}

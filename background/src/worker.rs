@@ -14,6 +14,7 @@ use crate::{
     clients::{self, Clients},
     grants::Grants,
     panel::Views,
+    procedures,
     providers::Providers,
     settings::Preferences,
     store::Db,
@@ -66,6 +67,7 @@ async fn wake() {
     for result in [restricted.map_err(Into::into), settings, grants, clients] {
         result.unwrap_or_else(|error| worker.views.report(&error));
     }
+    procedures::wake().await.unwrap_or_else(|error| worker.views.report(&error));
     clients::host::connect();
     attention::reset();
     in_background(chats::recover());

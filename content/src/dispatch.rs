@@ -60,6 +60,10 @@ async fn handle(request: Request) -> Result<Box<RawValue>, Problem> {
         probe::expire_handlers();
     }
     match request {
+        Request::Record(on) => {
+            crate::recorder::set(on);
+            json(())
+        }
         Request::Ribbon(on) => {
             set_controlled(on);
             json(())

@@ -27,6 +27,7 @@ mod frames;
 mod overlay;
 mod probe;
 mod read;
+mod recorder;
 mod refs;
 mod site;
 

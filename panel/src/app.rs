@@ -8,6 +8,7 @@ use protocol::{
     TabId,
     library::{self, Install},
     panel::{Clients, Event, Request},
+    procedure::{self, Desk},
     settings::Settings,
 };
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -27,6 +28,8 @@ pub struct App {
     pub tabs: RwSignal<Vec<Tab>>,
     /// The tab beside this panel.
     pub shown: RwSignal<Option<Tab>>,
+    /// It is set again whenever a procedure or a schedule changes.
+    pub desk: RwSignal<Desk>,
     problem: RwSignal<Option<String>>,
     unreachable: RwSignal<bool>,
 }
@@ -38,6 +41,8 @@ impl App {
             News::Connected => {
                 self.unreachable.set(false);
                 page(News::Connected);
+                let request = procedure::Request::Desk;
+                self.ask(Request::Procedures { request }, move |desk| self.desk.set(desk));
                 self.ask(Request::Settings, move |settings| self.take_settings(settings));
                 let request = Request::Library { request: library::Request::List };
                 self.ask(request, move |installs| set_if_changed(self.installs, installs));
@@ -47,6 +52,7 @@ impl App {
                 Event::Settings { settings } => self.take_settings(settings),
                 Event::Clients { clients } => set_if_changed(self.clients, clients),
                 Event::Installs { installs } => set_if_changed(self.installs, installs),
+                Event::Procedures { desk } => self.desk.set(desk),
                 Event::Problem { text } => self.report(text),
                 _ => page(News::Event(event)),
             },

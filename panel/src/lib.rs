@@ -8,6 +8,7 @@ mod library;
 mod logins;
 mod markdown;
 mod options;
+mod procedures;
 mod widgets;
 mod worker;
 

@@ -15,6 +15,7 @@ use futures::{
 use protocol::{
     TabId,
     chat::{Activity, Body, ChatId, ChatState, Outcome},
+    file::File,
     panel::{Access, Event, UserMessage},
     text::clip,
 };
@@ -26,7 +27,7 @@ use super::{
     task::{self, Order},
 };
 use crate::{
-    Error, Result, platform,
+    Error, Result, platform, procedures,
     providers::Choice,
     store::records::PASSING,
     worker::{in_background, worker},
@@ -82,7 +83,7 @@ impl LiveChat {
         }
     }
 
-    pub(super) fn keys(&self) -> Keys {
+    pub fn keys(&self) -> Keys {
         Keys(self.id.clone())
     }
 
@@ -133,7 +134,7 @@ impl LiveChat {
     }
 
     /// The model in force. A chat's own model has its tier derived afresh.
-    pub(super) fn choice(&self) -> Option<Choice> {
+    pub fn choice(&self) -> Option<Choice> {
         let settings = worker().settings.get();
         let name = self.conversation.chat().model.clone().or(settings.model.clone())?;
         let tier = settings.tier.filter(|_| settings.model.as_ref() == Some(&name));
@@ -201,9 +202,8 @@ impl LiveChat {
         }
         self.abort(Ending::new(Outcome::Stopped, "The user took the chat over."));
         self.conversation.settle();
-        for file in &message.attachments {
-            worker().db.put(self.keys().files() + &file.name, file);
-        }
+        procedures::forget(&self.id);
+        self.attach(&message.attachments);
         let attachments: Vec<String> =
             message.attachments.iter().map(|file| file.name.clone()).collect();
         let title = message
@@ -222,9 +222,38 @@ impl LiveChat {
     }
 
     pub fn resume(self: &Rc<Self>, shown: Option<TabId>) {
-        if !self.is_running() && !self.conversation.said().is_empty() {
-            drop(self.start(Order { shown, continues: true, ..Order::default() }));
+        if self.is_running() || self.conversation.entries().is_empty() {
+            return;
         }
+        let chat = self.clone();
+        drop(self.spawn(async move {
+            match procedures::resume(&chat, shown).await {
+                Some(ending) => ending,
+                None => chat.work(Order { shown, continues: true, ..Order::default() }).await,
+            }
+        }));
+    }
+
+    /// Keeps files that `upload` steps may name.
+    pub fn attach(&self, files: &[File]) {
+        for file in files {
+            worker().db.put(self.keys().files() + &file.name, file);
+        }
+    }
+
+    /// Runs the agent as a part of the run that is under way.
+    pub async fn work(self: &Rc<Self>, order: Order) -> Ending {
+        task::run(self.clone(), order).await
+    }
+
+    /// The agent's last words after the timeline's entry `start`.
+    pub fn answer_since(&self, start: u32) -> String {
+        let entries = self.conversation.entries();
+        let said = entries.iter().skip(start as usize).rev().find_map(|entry| match &entry.body {
+            Body::Assistant { text } => Some(text.clone()),
+            _ => None,
+        });
+        said.unwrap_or_default()
     }
 
     /// Starts the agent on `order`. The result resolves to how the run ended.

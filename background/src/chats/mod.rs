@@ -14,8 +14,8 @@ use protocol::{
 };
 use serde::de::DeserializeOwned;
 
-use self::journal::{HEADERS, Keys};
-pub use self::{live::LiveChat, task::Order};
+use self::journal::HEADERS;
+pub use self::{journal::Keys, live::LiveChat, principal::ChatPrincipal, task::Order};
 use crate::{Error, Result, platform, store::records::PASSING, worker::worker};
 
 const LAST_SHOWN: &str = "last-chat";

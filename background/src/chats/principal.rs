@@ -8,6 +8,7 @@ use protocol::{
     file::File,
     intent::{Intent, Refusal},
     output::Status,
+    procedure::Report,
 };
 
 use super::LiveChat;
@@ -20,6 +21,12 @@ pub struct ChatPrincipal<'a> {
     /// The client that handed the task in, if one did.
     pub caller: Option<&'a Caller>,
     pub experience: Experience,
+}
+
+impl<'a> ChatPrincipal<'a> {
+    pub fn new(chat: &'a LiveChat, caller: Option<&'a Caller>) -> Self {
+        Self { chat, caller, experience: Experience::default() }
+    }
 }
 
 impl LiveChat {
@@ -73,6 +80,10 @@ impl Principal for ChatPrincipal<'_> {
         if let Some(caller) = self.caller {
             caller.progress(text);
         }
+    }
+
+    fn stepped(&self, report: Report) {
+        crate::procedures::note_step(self.chat, report);
     }
 
     fn read_only(&self) -> bool {

@@ -31,11 +31,15 @@ pub struct Order {
     /// It carries on a task that has a tab already.
     pub continues: bool,
     pub mentions: Vec<TabId>,
+    /// Text from pages that goes with the message.
+    pub data: Vec<String>,
     /// A page to open first, in a tab of its own.
     pub url: Option<String>,
     /// Overrides the chat's model.
     pub model: Option<Choice>,
     pub caller: Option<Caller>,
+    /// The router of the larger run that this is a part of.
+    pub router: Option<Router>,
     /// The route whose model leads the run.
     pub workload: Workload,
 }
@@ -49,12 +53,11 @@ pub(super) async fn run(chat: Rc<LiveChat>, order: Order) -> Ending {
 }
 
 async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
-    let principal =
-        ChatPrincipal { chat, caller: order.caller.as_ref(), experience: Default::default() };
+    let principal = ChatPrincipal::new(chat, order.caller.as_ref());
     let choice = order.model.clone().or_else(|| chat.choice());
     let choice =
         choice.ok_or_else(|| failed("No model is set up. Open Settings and choose one."))?;
-    let router = Router::new(chat, choice);
+    let router = order.router.clone().unwrap_or_else(|| Router::new(chat, choice));
     let trail_key = chat.keys().trail();
     let (tab, model, trail, files, open_tabs) = futures::join!(
         bind(chat, &order, &principal),
@@ -84,6 +87,9 @@ async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
     let gate = Gate::for_task(scope, &said, &pointed_at, trail.unwrap_or_default());
     gate.note_open_tabs(open_tabs.iter().flatten().map(|tab| (tab.id, tab.url.as_str())));
     let logins = crate::logins::note(tab.as_ref().map_or("", |tab| &tab.url)).await;
+    if !order.data.is_empty() {
+        gate.note_source("what the procedure read");
+    }
 
     let attached =
         (!files.is_empty()).then(|| format!("Attached files, for `upload`: {}", files.join(", ")));
@@ -96,6 +102,7 @@ async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
         data: mentioned
             .iter()
             .map(|tab| format!("The user mentioned tab {}: {} ({})", tab.id, tab.title, tab.url))
+            .chain(order.data.clone())
             .collect(),
         blank: tab.is_none_or(|tab| worker().settings.access(&tab.url) == Access::Blank),
     };

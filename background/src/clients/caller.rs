@@ -22,6 +22,10 @@ pub struct Caller {
 }
 
 impl Caller {
+    pub fn session(&self) -> &engine::Session {
+        &self.session.session
+    }
+
     /// Opens a card, and also puts it to the client if the user lets that client answer.
     pub fn question(&self, card: &Card) -> Result<Question, Refusal> {
         let Connection { number, client, hello, .. } = &*self.connection;

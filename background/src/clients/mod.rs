@@ -3,6 +3,7 @@
 mod caller;
 pub mod host;
 mod pairing;
+mod replay;
 mod requests;
 mod session;
 

@@ -6,7 +6,7 @@ use agent::{Browser, Ending};
 use protocol::{
     audit::MAX_RECORDS,
     bridge::{Request, Task},
-    chat::{Body, Outcome},
+    chat::Outcome,
     file::File,
     output::{Output, Status},
     panel::UserMessage,
@@ -15,7 +15,7 @@ use protocol::{
 };
 use serde_json::{Value, json};
 
-use super::{Caller, Connection};
+use super::{Caller, Connection, replay};
 use crate::{
     Error, Result, audit,
     chats::{LiveChat, Order},
@@ -36,9 +36,7 @@ pub(super) async fn answer(connection: Rc<Connection>, id: u32, request: Request
                 call(&caller(files), &tool, &arguments).await
             }
             Request::Run(task) => run(&caller(Vec::new()), task).await,
-            Request::Replay(_) => {
-                Err(Error::Invalid("This version cannot replay procedures.".into()))
-            }
+            Request::Replay(request) => replay::file(&caller(Vec::new()), request).await,
         }
     };
     answer.await.unwrap_or_else(|error| Output::failed(error.to_string()))
@@ -53,6 +51,9 @@ async fn call(caller: &Caller, tool: &str, arguments: &Value) -> Result<Output> 
         return Ok(browser.call(call).await.0);
     }
     if let Some(call) = ServiceCall::parse(tool, arguments).transpose().map_err(invalid)? {
+        if let ServiceCall::RunProcedure(run) = call {
+            return replay::saved(caller, run).await;
+        }
         let _turn = session.take_turn(tool).await;
         return Ok(crate::services::call(browser, call).await);
     }
@@ -127,7 +128,7 @@ fn choice(task: &Task) -> Result<Choice> {
 }
 
 /// Stops a chat's run if its client cancels or goes away.
-struct StopOnDrop(Rc<LiveChat>);
+pub(super) struct StopOnDrop(pub Rc<LiveChat>);
 
 impl Drop for StopOnDrop {
     fn drop(&mut self) {
@@ -137,22 +138,26 @@ impl Drop for StopOnDrop {
     }
 }
 
-/// Hands a task to the panel's agent, in a chat of its own that the user can watch.
-async fn run(caller: &Caller, task: Task) -> Result<Output> {
-    let model = Some(choice(&task)?);
-    let _turn = caller.session.take_turn("chat").await;
-    let own = &caller.session.session;
-    own.release();
+/// The tab that a job of a client's making starts in: its own, or else the one in front.
+pub(super) async fn starting_tab(caller: &Caller) -> Result<Option<protocol::TabId>> {
+    let own = caller.session();
     let in_front = chrome::tabs::Query {
         active: Some(true),
         last_focused_window: Some(true),
         ..Default::default()
     };
-    let shown = match own.tab() {
+    Ok(match own.tab() {
         Some(tab) => Some(tab),
         None => chrome::tabs::query(in_front).await?.first().map(|tab| tab.id),
-    };
+    })
+}
 
+/// Hands a task to the panel's agent, in a chat of its own that the user can watch.
+async fn run(caller: &Caller, task: Task) -> Result<Output> {
+    let model = Some(choice(&task)?);
+    let _turn = caller.session.take_turn("chat").await;
+    caller.session().release();
+    let shown = starting_tab(caller).await?;
     let chat = StopOnDrop(worker().chats.create());
     chat.0.add_message(&UserMessage { text: task.text.clone(), ..UserMessage::default() })?;
     let order = Order {
@@ -166,11 +171,7 @@ async fn run(caller: &Caller, task: Task) -> Result<Output> {
     let ending =
         chat.0.start(order).await.unwrap_or_else(|_| Ending::new(Outcome::Interrupted, ""));
 
-    let said = chat.0.conversation.entries().iter().rev().find_map(|entry| match &entry.body {
-        Body::Assistant { text } => Some(text.clone()),
-        _ => None,
-    });
-    let text = said.unwrap_or_default();
+    let text = chat.0.answer_since(0);
     Ok(match ending.outcome {
         Outcome::Done => Output::done(text),
         outcome => {

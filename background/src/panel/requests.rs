@@ -98,6 +98,7 @@ pub(super) async fn handle(view: &View, request: Request) -> Result<Value> {
         Request::Logins { request } => return reply(crate::logins::handle(request).await?),
         Request::Backup { request } => return crate::backup::handle(request).await,
 
+        Request::Procedures { request } => return crate::procedures::handle(request).await,
         Request::Memory { request } => return crate::memory::handle(request).await,
 
         Request::Clients => return reply(clients.state()),

@@ -1,14 +1,11 @@
 //! Brings a target within reach, and finds a point at which input lands on it.
 
-use protocol::{
-    page::{Aim, Entry, Point, Problem, Reach, Rect},
-    target::{Named, Target},
-};
+use protocol::page::{Aim, Entry, Point, Problem, Reach, Rect};
 
 use super::settle;
 use crate::{
     dom::{sight::*, *},
-    element::{Identity, describe, facts, name, role, row, state},
+    element::{Identity, describe, durable::durable, facts, name, role, state},
     overlay, refs,
 };
 
@@ -59,15 +56,6 @@ pub async fn aim(target: Node, reach: Reach) -> Result<Aim, Problem> {
             .and_then(|form| facts::default_button(&form))
             .and_then(|button| refs::of(&button)),
     })
-}
-
-/// A target that finds the element again on a later visit, whatever has moved.
-pub fn durable(element: &Node) -> String {
-    let identity = Identity::of(element);
-    let legend = || Some(text_of(&element.closest(js!("fieldset"))?.first(js!("legend"))?, 80));
-    let within = row::context(element).or_else(legend).filter(|words| !words.is_empty());
-    Target::Named(Named { role: Some(identity.role.into()), name: identity.label().into(), within })
-        .to_string()
 }
 
 /// The field that is meant when a label, a wrapper or an editor's frame is named.

@@ -1,5 +1,6 @@
 //! What one element is: its role, name, state and surroundings.
 
+pub mod durable;
 pub mod facts;
 pub mod name;
 pub mod role;

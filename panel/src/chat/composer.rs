@@ -7,7 +7,7 @@ use protocol::{
 };
 use web_sys::{ClipboardEvent, KeyboardEvent};
 
-use super::{attachments, mentions::Mentions, session::Session, timeline};
+use super::{attachments, mentions::Mentions, procedures, session::Session, timeline};
 use crate::{
     format,
     widgets::{Icon, autofocus, focus, icon_button, pressed_key},
@@ -17,6 +17,7 @@ pub fn composer(session: Session) -> impl IntoView {
     let draft = session.draft;
     let field = autofocus::<html::Textarea>();
     let mentions = Mentions::new(session, field);
+    let menu = procedures::Menu::new(session);
     let sending = RwSignal::new(false);
     let written =
         Memo::new(move |_| !draft.text.read().trim().is_empty() || !draft.files.read().is_empty());
@@ -33,7 +34,7 @@ pub fn composer(session: Session) -> impl IntoView {
     };
     let key_down = move |event: KeyboardEvent| {
         let key = pressed_key(&event);
-        if mentions.handle_key(&key) {
+        if menu.handle_key(&key) || mentions.handle_key(&key) {
             event.prevent_default();
         } else if key == "Enter" && !event.shift_key() {
             event.prevent_default();
@@ -42,11 +43,11 @@ pub fn composer(session: Session) -> impl IntoView {
     };
     let placeholder = move || match session.running.get() {
         true => "Add a correction…",
-        false => "Ask, or say what to do. @ adds a tab",
+        false => "Ask, or say what to do. @ adds a tab, / runs a procedure",
     };
     view! {
         <div class="composer">
-            {mentions.list()}
+            {mentions.list()}{menu.list()}
             <div class="chips">
                 {page_chip(session)}
                 {mentions.chips()}
@@ -59,8 +60,8 @@ pub fn composer(session: Session) -> impl IntoView {
                 dir="auto"
                 aria-label="Message"
                 aria-autocomplete="list"
-                aria-controls=move || mentions.active_id().map(|_| "mentions")
-                aria-activedescendant=move || mentions.active_id()
+                aria-controls=move || mentions.active_id().map(|_| "mentions").or(menu.active_id().map(|_| "procedures"))
+                aria-activedescendant=move || mentions.active_id().or(menu.active_id())
                 placeholder=placeholder
                 prop:value=draft.text
                 on:input=move |event| {
@@ -73,6 +74,7 @@ pub fn composer(session: Session) -> impl IntoView {
             ></textarea>
             <div class="line">
                 {attachments::attach_button(session)}
+                {procedures::record_button(session)}
                 {read_only_switch(session)}
                 <span class="grow"></span>
                 <Show when=move || written.get() || !session.running.get()>

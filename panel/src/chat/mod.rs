@@ -7,6 +7,7 @@ mod draft;
 mod history;
 mod mentions;
 mod picker;
+mod procedures;
 mod rows;
 mod session;
 mod spending;
@@ -63,6 +64,7 @@ pub fn page() -> impl IntoView {
                 {timeline::timeline(session)}
                 {clients::requests(session.app)}
                 {session.app.problems()}
+                {procedures::desk(session)}
                 {toolbar::toolbar(session)}
                 {composer::composer(session)}
             </main>

@@ -4,7 +4,7 @@ use leptos::{html, prelude::*};
 use protocol::chat::{Body, Entry, Outcome};
 use web_sys::KeyboardEvent;
 
-use super::{session::Session, tool_row::tool_row};
+use super::{procedures, session::Session, tool_row::tool_row};
 use crate::{
     app::open_options,
     format,
@@ -33,6 +33,7 @@ pub fn row(session: Session, entry: ArcRwSignal<Entry>) -> impl IntoView {
         Body::Notice { text } => {
             view! { <p class="notice">{Icon::Info.view()}<span>{text}</span></p> }.into_any()
         }
+        Body::Repair(repair) => procedures::repair_row(session, index, repair),
         Body::Ending { outcome, note } => ending(session, index, outcome, note).into_any(),
     };
     view! { <div class="row" data-index=index>{contents}</div> }
@@ -140,12 +141,16 @@ fn ending(session: Session, index: u32, outcome: Outcome, note: String) -> impl 
     };
     let latest = move || session.rows.read().len() == index as usize + 1 && !session.running.get();
     // A blocked run needs an answer, which is a new message.
-    let resumable = !matches!(outcome, Outcome::Done | Outcome::Blocked);
+    let resumable =
+        outcome != Outcome::Done && (outcome != Outcome::Blocked || procedures::is_replay(session));
     let settings = || icon_button(Icon::Settings, "Model settings", || open_options("models"));
     let remedies = move || {
+        // A replay has no message to send again, and needs no model.
+        let by_agent = !procedures::is_replay(session);
         view! {
-            {(outcome == Outcome::Failed).then(settings)}
-            {icon_button(Icon::Retry, "Retry from my last message", move || retry(session, index))}
+            {(by_agent && outcome == Outcome::Failed).then(settings)}
+            {(outcome == Outcome::Done).then(|| procedures::save_button(session))}
+            {by_agent.then(|| icon_button(Icon::Retry, "Retry from my last message", move || retry(session, index)))}
             {resumable.then(|| button("button small", "Resume", move || session.resume()))}
         }
     };

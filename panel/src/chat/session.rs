@@ -176,6 +176,7 @@ impl Session {
                 }
                 self.streamed.write_value().push((entry, text));
             }
+            Event::Show { chat } => self.open(Some(chat)),
             Event::Truncated { chat, length } if is_open(&chat) => {
                 self.flush();
                 self.rows.write().truncate(length as usize);

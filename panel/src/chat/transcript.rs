@@ -46,6 +46,10 @@ fn parts(body: &Body) -> (String, String) {
                 format!("{} on {}{}", card.action, card.origin, fields.collect::<String>()),
             )
         }
+        Body::Repair(repair) => (
+            "Repair".into(),
+            format!("{}\n\nbecame\n\n{}", repair.before.trim(), repair.after.trim()),
+        ),
         Body::Notice { text } => ("Notice".into(), text.clone()),
         Body::Ending { outcome, note } => (outcome_label(*outcome).into(), note.clone()),
     }

@@ -9,6 +9,7 @@ mod library;
 mod logins;
 mod memory;
 mod models;
+mod procedures;
 pub mod providers;
 mod routing;
 mod safety;
@@ -28,6 +29,7 @@ struct Section {
 const SECTIONS: &[Section] = &[
     Section { id: "models", title: "Models", icon: Icon::Settings, view: models::section },
     Section { id: "routing", title: "Routing and cost", icon: Icon::Tools, view: routing::section },
+    Section { id: "procedures", title: "Procedures", icon: Icon::Play, view: procedures::section },
     Section { id: "memory", title: "Memory", icon: Icon::History, view: memory::section },
     Section { id: "search", title: "Search", icon: Icon::Globe, view: search::section },
     Section { id: "safety", title: "Safety", icon: Icon::Shield, view: safety::section },

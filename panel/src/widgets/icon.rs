@@ -25,6 +25,7 @@ pub enum Icon {
     Play,
     Plug,
     Plus,
+    Record,
     Retry,
     Send,
     Settings,
@@ -62,6 +63,9 @@ impl Icon {
             Icon::Play => "m6 4 10 6-10 6z",
             Icon::Plug => "M7 2v4m6-4v4M5 6h10v3A5 5 0 0 1 5 9zm5 8v4",
             Icon::Plus => "M10 4v12M4 10h12",
+            Icon::Record => {
+                "M3 10a7 7 0 1 0 14 0 7 7 0 1 0-14 0m4.5 0a2.5 2.5 0 1 0 5 0 2.5 2.5 0 1 0-5 0m1.5 0h2"
+            }
             Icon::Retry => "M16 12a6.3 6.3 0 1 1-.5-5M16 3v4h-4",
             Icon::Send => "M10 16V4M5 9l5-5 5 5",
             Icon::Settings => {

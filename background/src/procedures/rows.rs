@@ -1,0 +1,33 @@
+//! Reads the file whose rows a procedure is to run over.
+
+use agent::procedure::{
+    self, Procedure,
+    rows::{self, MAX_BYTES, Table},
+};
+use protocol::{file::File, procedure::Values};
+
+use super::{bytes, invalid};
+use crate::Result;
+
+/// How a zip archive, such as an XLSX file, and an old Excel file begin.
+const WORKBOOKS: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
+
+pub async fn read(file: &File, procedure: &Procedure, given: &Values) -> Result<Table> {
+    if file.base64.len() / 4 * 3 > MAX_BYTES {
+        return Err(invalid(format!(
+            "{} is larger than {} MB. Split it.",
+            file.name,
+            MAX_BYTES >> 20
+        )));
+    }
+    let contents = bytes(file)?;
+    let table = match WORKBOOKS.iter().any(|start| contents.starts_with(start)) {
+        true => Err("Save the workbook as CSV.".into()),
+        false => rows::from_csv(
+            &procedure::decode(&file.name, &contents).map_err(invalid)?,
+            procedure,
+            given,
+        ),
+    };
+    table.map_err(|error| invalid(format!("{}: {error}", file.name)))
+}

@@ -1,0 +1,103 @@
+//! Writing one procedure, which is checked as it is typed.
+
+use leptos::{ev, html, prelude::*};
+use protocol::procedure::{Draft, Listed, Mistake, Outline, Request};
+
+use super::{go, replay};
+use crate::{
+    app::App,
+    procedures::{about, field, gist, sites_and_effects},
+    widgets::button,
+};
+
+pub fn editor(app: App, listed: Option<Listed>) -> AnyView {
+    let start = listed.map_or(
+        Draft { body: include_str!("template.yaml").into(), ..Draft::default() },
+        |listed| listed.saved.draft,
+    );
+    let [name, domain, body] =
+        [&start.name, &start.domain, &start.body].map(|text| RwSignal::new(text.clone()));
+    let stored = RwSignal::new(start);
+    let typed = move || Draft {
+        id: stored.read().id.clone(),
+        name: name.get(),
+        domain: domain.get(),
+        body: body.get(),
+    };
+    let is_saved = Memo::new(move |_| typed() == *stored.read() && !stored.read().id.is_empty());
+    let verdict = RwSignal::new(None::<Result<Outline, Mistake>>);
+    Effect::new(move || {
+        app.ask(about(Request::Check { body: body.get() }), move |checked| {
+            _ = verdict.try_set(Some(checked))
+        })
+    });
+    let leaving = window_event_listener(ev::beforeunload, move |event| {
+        if untrack(typed) != stored.get_untracked() {
+            event.prevent_default();
+        }
+    });
+    on_cleanup(move || leaving.remove());
+
+    let save = move |event: web_sys::SubmitEvent| {
+        event.prevent_default();
+        app.dismiss_problem();
+        let sent = untrack(typed);
+        app.ask(about(Request::Save(sent.clone())), move |saved: Draft| {
+            // What was typed while the save was under way stays.
+            for (signal, sent, saved) in [
+                (name, &sent.name, &saved.name),
+                (domain, &sent.domain, &saved.domain),
+                (body, &sent.body, &saved.body),
+            ] {
+                signal.try_update(|text| {
+                    *text = if text == sent { saved.clone() } else { text.clone() }
+                });
+            }
+            go(&saved.id);
+            stored.try_set(saved);
+        });
+    };
+    let area = NodeRef::<html::Textarea>::new();
+    let report = move || {
+        verdict.get().map(|verdict| match verdict {
+            Ok(outline) => view! { <details open><summary class="muted">{gist(&outline)}</summary>{sites_and_effects(&outline)}</details> }.into_any(),
+            Err(mistake) => {
+                let text = mistake.to_string();
+                view! { <p class="error line"><span class="grow">{text}</span>{button("button small", "Show me", move || point_at(area, &mistake))}</p> }.into_any()
+            }
+        })
+    };
+    view! {
+        <form class="group procedure-editor" on:submit=save>
+            <div class="pair">
+                {field("Name", view! { <input id="procedure-name" type="text" bind:value=name /> })}
+                {field("Domain", view! { <input id="procedure-domain" type="text" placeholder="example.com" spellcheck="false" bind:value=domain /> })}
+            </div>
+            {field("Steps, in YAML", view! { <textarea id="procedure-body" class="source" spellcheck="false" wrap="off" node_ref=area bind:value=body></textarea> })}
+            <div id="procedure-check" aria-live="polite">{report}</div>
+            <div class="buttons">
+                <button type="submit" class="button primary" disabled=is_saved>{move || if is_saved.get() { "Saved" } else { "Save" }}</button>
+                <Show when=move || is_saved.get()>{button("button", "Replay", move || replay(app, stored.get_untracked().id))}</Show>
+                <button type="button" class="button" on:click=move |_| go("")>{move || if is_saved.get() { "All procedures" } else { "Discard changes" }}</button>
+            </div>
+        </form>
+    }
+    .into_any()
+}
+
+/// Selects from the mistake to the end of its line. The browser counts in UTF-16 units.
+fn point_at(area: NodeRef<html::Textarea>, mistake: &Mistake) {
+    let Some(area) = area.get_untracked() else { return };
+    let text = area.value();
+    let mut lines = text.split_inclusive('\n');
+    let before: usize =
+        lines.by_ref().take(mistake.line - 1).map(|line| line.encode_utf16().count()).sum();
+    let line = lines.next().unwrap_or_default().trim_end();
+    let column: usize = line.chars().take(mistake.column - 1).map(char::len_utf16).sum();
+    area.set_selection_range(
+        (before + column) as u32,
+        (before + line.encode_utf16().count()) as u32,
+    )
+    .ok();
+    area.focus().ok();
+}

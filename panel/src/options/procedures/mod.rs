@@ -1,0 +1,124 @@
+//! Options → Procedures. The place in the URL is `new`, a procedure's id, or empty for the list.
+
+mod editor;
+mod schedules;
+
+use leptos::{html, prelude::*};
+use protocol::procedure::{Author, Draft, Listed, Request};
+use serde::de::IgnoredAny;
+use serde_json::json;
+
+use super::group;
+use crate::{
+    app::App,
+    format,
+    procedures::{about, follow_list, gist, read_files},
+    widgets::{Icon, button, icon_button, save_file},
+};
+
+pub fn section(app: App, place: Memo<String>) -> AnyView {
+    let list = follow_list(app, || None);
+    let chosen =
+        Memo::new(move |_| list.get()?.into_iter().find(|one| one.saved.draft.id == *place.read()));
+    let id = Memo::new(move |_| chosen.read().as_ref().map(|one| one.saved.draft.id.clone()));
+    let is_new = Memo::new(move |_| *place.read() == "new");
+    let contents = move || match (is_new.get(), id.get()) {
+        (true, _) => untrack(|| editor::editor(app, None)),
+        (_, Some(_)) => untrack(|| {
+            view! { {editor::editor(app, chosen.get())}{schedules::schedules(app, chosen)} }
+                .into_any()
+        }),
+        _ => overview(app, list),
+    };
+    contents.into_any()
+}
+
+fn go(place: &str) {
+    location().set_hash(&format!("procedures/{place}")).ok();
+}
+
+/// The panel opens only within the click, so that comes first.
+fn open_panel(app: App) {
+    if let Some(tab) = app.shown.get_untracked() {
+        drop(chrome::call::<IgnoredAny, _>(
+            "sidePanel.open",
+            (json!({ "windowId": tab.window_id }),),
+        ));
+    }
+}
+
+fn replay(app: App, id: String) {
+    open_panel(app);
+    app.tell(about(Request::Offer { id: Some(id) }));
+}
+
+fn overview(app: App, list: RwSignal<Option<Vec<Listed>>>) -> AnyView {
+    let input = NodeRef::<html::Input>::new();
+    let import = move |event| {
+        app.dismiss_problem();
+        read_files(app, &event, move |files| {
+            files.into_iter().for_each(|file| app.tell(about(Request::Import(file))))
+        });
+        input.get().inspect(|input| input.set_value(""));
+    };
+    let rows = move || {
+        list.get().map(|all| match all.is_empty() {
+            true => view! { <p class="empty">"None yet. Write one here or, in the panel, record one or save a finished chat."</p> }.into_any(),
+            false => view! { <ul id="procedure-list" class="items">{all.into_iter().map(|one| row(app, one)).collect_view()}</ul> }.into_any(),
+        })
+    };
+    let contents = view! {
+        <div class="buttons">
+            {button("button primary", "New", || go("new"))}
+            {button("button", "Import", move || _ = input.get().map(|input| input.click()))}
+            <input type="file" id="import-procedure" accept=".yaml,.yml,.json,.txt" multiple hidden node_ref=input on:change=import />
+        </div>
+        {rows}
+    };
+    group(
+        "Your procedures",
+        "A procedure repeats a job step by step with no model. Type / in the panel to run one.",
+        contents,
+    )
+}
+
+fn row(app: App, Listed { saved, outline, schedules }: Listed) -> AnyView {
+    let Draft { id, name, domain, .. } = saved.draft;
+    let notes = [
+        Some(domain).filter(|domain| !domain.is_empty()),
+        Some(outline.as_ref().map_or_else(ToString::to_string, gist)),
+        schedules.iter().any(|one| one.schedule.enabled).then(|| "scheduled".into()),
+        (saved.author != Author::User).then(|| "not reviewed yet".into()),
+    ];
+    let (id, file) = (StoredValue::new(id), StoredValue::new(format::file_name(&name, "yaml")));
+    let export = move || {
+        app.ask(about(Request::Export { id: id.get_value() }), move |yaml: String| {
+            save_file(&file.get_value(), "application/yaml", &yaml)
+        })
+    };
+    let deleting = RwSignal::new(false);
+    let actions = move || {
+        match deleting.get() {
+        true => view! {
+            {button("button small danger", "Delete for good", move || app.tell(about(Request::Delete { id: id.get_value() })))}
+            {button("button small", "Keep", move || deleting.set(false))}
+        }
+        .into_any(),
+        false => view! {
+            {button("button small", "Replay", move || replay(app, id.get_value()))}
+            {icon_button(Icon::Edit, "Edit", move || go(&id.get_value()))}
+            {icon_button(Icon::Copy, "Duplicate", move || app.tell(about(Request::Duplicate { id: id.get_value() })))}
+            {icon_button(Icon::Download, "Export", export)}
+            {icon_button(Icon::Trash, "Delete", move || deleting.set(true))}
+        }
+        .into_any(),
+    }
+    };
+    view! {
+        <li class="line">
+            <span class="stack grow"><b>{name}</b><small>{notes.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</small></span>
+            {actions}
+        </li>
+    }
+    .into_any()
+}
