@@ -148,9 +148,19 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// Takes from a failure the words of a site that may not be read.
+    pub fn screen(&self, mut failure: Failure) -> Failure {
+        if let Failure::Dialog(dialog) = &mut failure
+            && self.supervisor.admit(&dialog.url).is_err()
+        {
+            dialog.message = "(from a sensitive site)".into();
+        }
+        failure
+    }
+
     /// The one way out for everything that a call returns.
     pub fn finish(self, result: Result<Output>) -> Output {
-        let mut output = result.unwrap_or_else(Output::from);
+        let mut output = result.unwrap_or_else(|failure| self.screen(failure).into());
         self.report(output.status);
         self.finished.set(true);
         for remark in self.notes.take() {
@@ -176,12 +186,13 @@ impl Drop for Call<'_> {
     }
 }
 
-/// The tab that the user is looking at.
-pub async fn active_tab() -> Option<tabs::Tab> {
+/// The tab that the user is looking at now, however much later this is awaited.
+pub fn active_tab() -> impl Future<Output = Option<tabs::Tab>> {
     let query = tabs::Query {
         active: Some(true),
         last_focused_window: Some(true),
         ..tabs::Query::default()
     };
-    tabs::query(query).await.ok()?.pop()
+    let tabs = chrome::call::<Vec<tabs::Tab>, _>("tabs.query", (query,));
+    async { tabs.await.ok()?.pop() }
 }

@@ -8,6 +8,8 @@ use protocol::{
     target::BadTarget,
 };
 
+use crate::browser::tab::Dialog;
+
 pub type Result<T> = std::result::Result<T, Failure>;
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -35,8 +37,8 @@ pub enum Failure {
     Blank,
     #[error("The page navigated meanwhile. Take a new snapshot.")]
     Navigated,
-    #[error("{0}")]
-    Dialog(String),
+    #[error("{}", .0.describe())]
+    Dialog(Dialog),
     #[error(
         "The page is not responding. It may be busy or showing a dialog of its own; try again, or reload it."
     )]

@@ -183,8 +183,9 @@ pub enum Operation {
         text: String,
         rich: bool,
     },
-    /// Send the events that end a person's typing.
-    FinishEdit,
+    /// Send the events that end a person's typing, unless the field holds other than this.
+    /// Answers with what it holds.
+    FinishEdit(Option<String>),
     Upload(Vec<File>),
     Scroll(Scroll),
     Submit,

@@ -5,6 +5,7 @@ pub mod operate;
 pub mod options;
 mod phrase;
 pub mod resolve;
+mod scope;
 pub mod settle;
 pub mod simulate;
 pub mod watch;

@@ -27,7 +27,13 @@ pub fn perform(element: &Node, operation: Operation) -> Result<String, Problem> 
             return options::choose_native(element, &option);
         }
         Operation::Paste { text, rich } => paste(element, &text, rich),
-        Operation::FinishEdit => finish_edit(element),
+        Operation::FinishEdit(expected) => {
+            let held = state::value(element);
+            if expected.is_none_or(|expected| expected == held) {
+                finish_edit(element);
+            }
+            return Ok(held);
+        }
         Operation::Upload(files) => upload(element, &files)?,
         Operation::Scroll(amount) => return Ok(scroll(element, amount)),
         Operation::Submit => {

@@ -29,7 +29,7 @@ enum Fit {
     OtherKind,
     Text,
     Role,
-    PartOfName,
+
     PartOfText,
 }
 
@@ -118,18 +118,30 @@ fn by_selector(selector: &str, purpose: Purpose) -> Result<Resolution, Problem> 
 }
 
 fn by_name(named: &Named, purpose: Purpose) -> Resolution {
+    let wanted = comparable(&named.name);
+    let controls = |lines: &[Line]| -> Vec<(Fit, Node)> {
+        lines
+            .iter()
+            .filter_map(|line| {
+                Some((control_fit(line, named, &wanted, purpose)?, line.node.clone()))
+            })
+            .collect()
+    };
+    let loose = matches!(purpose, Purpose::Look | Purpose::Attached);
+    if named.within.is_none() && !loose {
+        let lines = Walk::new(Extent::Whole).only_names().page().lines;
+        let mut found = controls(&lines);
+        if found.iter().any(|(fit, _)| *fit <= Fit::Alias) {
+            prefer_dialog(&mut found);
+            return Resolution { frames: frames::slots(&lines), ..resolution(found) };
+        }
+    }
     let walk = Walk::new(Extent::Whole).with_texts().page();
     let (lines, index) = (walk.lines, Index::new(walk.texts.unwrap_or_default()));
-    let wanted = comparable(&named.name);
-    let loose = matches!(purpose, Purpose::Look | Purpose::Attached);
-
-    let mut found: Vec<(Fit, Node)> = lines
-        .iter()
-        .filter_map(|line| Some((control_fit(line, named, &wanted, purpose)?, line.node.clone())))
-        .collect();
-    if named.within.is_some() || found.iter().all(|(fit, _)| *fit > Fit::Alias) {
-        let fits = index.find(&named.name).into_iter().filter(|found| found.whole || loose);
-        found.extend(fits.filter_map(|occurrence| text_fit(occurrence, named, purpose)));
+    let mut found = controls(&lines);
+    let fits = index.find(&named.name).into_iter().filter(|found| found.whole || loose);
+    if found.len() < 100 {
+        found.extend(fits.take(500).filter_map(|occurrence| text_fit(occurrence, named, purpose)));
     }
     if found.is_empty() {
         found.extend(
@@ -137,7 +149,7 @@ fn by_name(named: &Named, purpose: Purpose) -> Resolution {
         );
     }
     if let Some(scope) = &named.within {
-        found = within(found, &index.find(scope));
+        found = super::scope::within(found, &index.find(scope));
     }
     prefer_dialog(&mut found);
     let similar = if found.is_empty() { similar(&lines, named) } else { Vec::new() };
@@ -176,11 +188,7 @@ fn control_fit(line: &Line, named: &Named, wanted: &str, purpose: Purpose) -> Op
     } else if ROLES.contains(&wanted) && wanted == identity.role {
         return Some(Fit::Role);
     } else {
-        return (matches!(purpose, Purpose::Look | Purpose::Attached)
-            && name.contains(wanted)
-            && wanted.len() > 3
-            && !wanted.ends_with(|c: char| c.is_ascii_digit()))
-        .then_some(Fit::PartOfName);
+        return None;
     };
     let suits = match purpose {
         Purpose::Edit => {
@@ -204,6 +212,14 @@ fn text_fit(occurrence: Occurrence, named: &Named, purpose: Purpose) -> Option<(
     if changes
         && (!shown() || control.as_ref().is_some_and(|control| is_fragment(&holder, control)))
     {
+        return None;
+    }
+    // Waiting for a message must not be satisfied by the draft of it.
+    let is_draft = || {
+        holder.matches(js!("input,textarea"))
+            && !comparable(&Identity::of(&holder).name).contains(&comparable(&named.name))
+    };
+    if is_draft() {
         return None;
     }
     let fit = if whole { Fit::Text } else { Fit::PartOfText };
@@ -256,67 +272,6 @@ fn out_of_sight(named: &Named, wanted: &str, purpose: Purpose) -> impl Iterator<
             }) && [own_text, name].iter().flatten().any(|text| comparable(text) == wanted)
         };
     document().all(selector).filter(fits)
-}
-
-/// Keeps the candidates that share the smallest row, card or group with the scope's words.
-fn within(found: Vec<(Fit, Node)>, scopes: &[Occurrence]) -> Vec<(Fit, Node)> {
-    let holders = NodeSet::new();
-    for (_, element) in &found {
-        element
-            .lineage()
-            .take_while(|node| !holders.holds(node))
-            .collect::<Vec<_>>()
-            .iter()
-            .for_each(|node| holders.add(node));
-    }
-    let group = |scope: &Occurrence| {
-        let mut branch = None;
-        for node in scope.holder.lineage() {
-            if holders.holds(&node) {
-                return Some((node, branch));
-            }
-            if node.matches(js!("tr,[role=row],article,fieldset,dialog,[role=dialog]")) {
-                return None;
-            }
-            branch = Some(node);
-        }
-        None
-    };
-    // A row that is named exactly wins over one that only mentions those words.
-    let exact = scopes.iter().any(|scope| scope.whole);
-    let groups: Vec<_> =
-        scopes.iter().filter(|scope| scope.whole || !exact).take(200).filter_map(group).collect();
-    let belongs = |element: &Node, (group, branch): &(Node, Option<Node>)| {
-        element.is_within(group)
-            && branch.as_ref().is_none_or(|branch| goes_with(element, branch, group))
-    };
-    found
-        .into_iter()
-        .filter(|(_, element)| groups.iter().any(|group| belongs(element, group)))
-        .collect()
-}
-
-/// Whether `element` goes with `branch`, the child of `group` that holds the scope's words,
-/// rather than with a neighbouring item.
-fn goes_with(element: &Node, branch: &Node, group: &Node) -> bool {
-    let Some(own) = element.lineage().take_while(|node| node != group).last() else { return true };
-    if branch.matches(js!("td,th,[role=cell],[role=gridcell],[role=rowheader]")) {
-        return true;
-    }
-    let has_own_words = own != *element && !row::lead(&own, Some(element)).is_empty();
-    if row::alike(&own, branch)
-        && has_own_words
-        && (branch.element_count() > 0 || branch.matches(js!("li,[class]")))
-    {
-        return false;
-    }
-    // Under headings with no box around them, a section runs until the next heading.
-    let tag = branch.tag();
-    heading_level(&tag).is_none()
-        || group.elements().filter(|child| child.tag() == tag).count() == 1
-        || std::iter::successors(branch.next_element(), Node::next_element)
-            .take_while(|next| next.tag() != tag)
-            .any(|next| next == own)
 }
 
 /// Behind a modal dialog, a control of the same name cannot be meant.

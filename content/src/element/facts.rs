@@ -6,7 +6,7 @@ use protocol::{
     text::clip,
 };
 
-use super::{Identity, name, role, row, secret, state};
+use super::{Identity, guess, name, role, row, secret, state};
 use crate::dom::{sight::*, *};
 
 const FIELD_LIMIT: usize = 60;
@@ -87,13 +87,23 @@ fn hints(element: &Node, identity: &Identity) -> Vec<String> {
         js!("data-turbo-method"),
         js!("data-confirm"),
     ];
-    let mut hints: Vec<String> = [Some(identity.hint.clone()), text, name::icon(element)]
-        .into_iter()
-        .chain(attributes.map(|name| element.attr(name)))
+    // A style sheet can hide the very word that says what a button does.
+    let written = matches!(identity.role, "button" | "link")
+        .then(|| element.text_content())
         .flatten()
-        .filter(|hint| !hint.is_empty() && *hint != identity.name)
-        .map(|hint| clip(&hint, 80))
-        .collect();
+        .filter(|text| text.len() < 200 && element.first(js!("style,script")).is_none());
+    let mut hints: Vec<String> = [
+        Some(identity.hint.clone()),
+        text,
+        written.map(|text| collapsed(&text)),
+        guess::icon(element),
+    ]
+    .into_iter()
+    .chain(attributes.map(|name| element.attr(name)))
+    .flatten()
+    .filter(|hint| !hint.is_empty() && *hint != identity.name)
+    .map(|hint| clip(&hint, 80))
+    .collect();
     hints.dedup();
     hints
 }

@@ -2,6 +2,7 @@
 
 pub mod durable;
 pub mod facts;
+mod guess;
 pub mod name;
 pub mod role;
 pub mod row;
@@ -34,7 +35,7 @@ impl Identity {
         let hint = if speaks || !role::is_operable(role) && role != "canvas" {
             String::new()
         } else {
-            name::guess(element, role)
+            guess::label(element, role)
         };
         Identity { role, name, hint }
     }
@@ -47,7 +48,7 @@ impl Identity {
             None => {
                 let name = clip(&text_of(element, 200), 60);
                 let hint = if name.is_empty() {
-                    Some(name::guess(element, "")).filter(|hint| !hint.is_empty()).unwrap_or(tag)
+                    Some(guess::label(element, "")).filter(|hint| !hint.is_empty()).unwrap_or(tag)
                 } else {
                     String::new()
                 };

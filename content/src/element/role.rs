@@ -108,7 +108,19 @@ pub fn of_behaviour(element: &Node) -> Option<&'static str> {
     if element.has(js!("onclick")) || probe::has_handler(element) && !is_list(element) {
         return Some("clickable");
     }
-    element.attr_is(js!("draggable"), "true").then_some("draggable")
+    if !element.has_attributes() {
+        return None;
+    }
+    // An empty box that takes the keyboard is a handle, such as a slider's.
+    let is_handle = || {
+        element.attr_is(js!("tabindex"), "0")
+            && element.first_child().is_none()
+            && element.rect().height > 4.0
+    };
+    element
+        .attr_is(js!("draggable"), "true")
+        .then_some("draggable")
+        .or_else(|| is_handle().then_some("clickable"))
 }
 
 /// A list listens on behalf of its items, and is not one control.

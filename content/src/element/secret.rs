@@ -149,9 +149,7 @@ fn is_card_number(text: &str) -> bool {
 
 /// Looks at every field, so that [`values`] is complete.
 pub fn survey() {
-    for field in document().all(js!("input[type=password],input[autocomplete]")).take(200) {
-        of(&field);
-    }
+    for field in document().all(js!("input[type=password],[autocomplete*=cc-],[autocomplete*=password],[autocomplete=one-time-code]")).take(200) { if !KNOWN.with_borrow(|known| known.contains(&field)) { of(&field); } }
 }
 
 pub fn values() -> Vec<String> {

@@ -5,13 +5,14 @@ use std::{cell::RefCell, collections::BTreeMap};
 use protocol::{page::View, text::clip};
 
 use super::{
+    errors::first_error,
     line::*,
     walk::{Extent, Skipped, Walk},
 };
 use crate::{
     act::watch,
     dom::{sight::*, *},
-    element::{facts, role},
+    element::{facts, state},
     refs,
 };
 
@@ -32,6 +33,8 @@ struct Baseline {
     filled: Vec<Node>,
     /// The form last acted on.
     form: Option<Node>,
+    /// What the fields around the last control held, which the page may well repeat.
+    typed: Vec<String>,
 }
 
 thread_local! {
@@ -59,9 +62,19 @@ pub fn begin(call: u32, touched: Option<&Node>) -> bool {
                 modal: modal(),
                 filled: Vec::new(),
                 form: None,
+                typed: Vec::new(),
             }
         });
         baseline.form = touched.and_then(facts::real_form);
+        let fields = touched.and_then(facts::holder).into_iter().flat_map(|holder| {
+            holder
+                .all(js!("input[type=text],input:not([type]),textarea,[contenteditable]"))
+                .take(30)
+        });
+        baseline.typed = fields
+            .map(|field| collapsed(&state::value(&field)))
+            .filter(|text| text.len() > 3)
+            .collect();
         first
     })
 }
@@ -192,7 +205,11 @@ fn reordered(before: &[Line], after: &[Line]) -> Option<String> {
 pub fn complaint(call: u32) -> Option<String> {
     BASELINE.with_borrow(|baseline| {
         match baseline.as_ref().filter(|baseline| baseline.call == call) {
-            None => first_error(Walk::new(Extent::Around(COMPARED)).page().lines.iter()),
+            None => {
+                let lines = Walk::new(Extent::Around(COMPARED)).page().lines;
+                // On a full page, a line that begins "Error" is as likely to be an item's title.
+                first_error(lines.iter(), |_| lines.len() > 25)
+            }
             Some(baseline) => {
                 let after = current(baseline);
                 let in_form = |line: &&Line| {
@@ -206,74 +223,14 @@ pub fn complaint(call: u32) -> Option<String> {
                         .0
                         .into_iter()
                         .chain(after.iter().filter(in_form).filter(marked)),
+                    |text| {
+                        baseline
+                            .typed
+                            .iter()
+                            .any(|typed| typed.contains(text) || text.starts_with(typed))
+                    },
                 )
             }
         }
     })
-}
-
-fn first_error<'a>(mut lines: impl Iterator<Item = &'a Line>) -> Option<String> {
-    let mut invalid = None;
-    let message = lines.find(|line| {
-        if role::is_field(line.role()) && line.node.attr_is(js!("aria-invalid"), "true") {
-            invalid.get_or_insert_with(|| format!("{} is marked invalid", line.text));
-        }
-        matches!(line.kind, Kind::Text) && is_error(line)
-    });
-    message.map(|line| clip(line.text.trim_start_matches("alert: "), 200)).or(invalid)
-}
-
-fn is_error(line: &Line) -> bool {
-    const OPENINGS: &[&str] = &[
-        "error",
-        "failed",
-        "something went wrong",
-        "could not",
-        "couldn't",
-        "unable to",
-        "invalid ",
-        "fehler",
-        "erreur",
-    ];
-    const WORDS: &[&str] = &[
-        "error",
-        "fail",
-        "invalid",
-        "required",
-        "incorrect",
-        "wrong",
-        "try again",
-        "could not",
-        "couldn't",
-        "cannot",
-        "unable",
-        "must ",
-        "not valid",
-        "already",
-        "denied",
-        "declined",
-        "fehler",
-        "ungültig",
-        "erreur",
-        "inválid",
-        "erro",
-        "ошибка",
-        "错误",
-        "エラー",
-    ];
-    let text = line.text.to_lowercase();
-    let text = text.trim_start_matches(['#', ' ']);
-    let near = |selector| line.node.lineage().take(3).any(|node| node.matches(selector));
-    let styled = near(js!(
-        ":is([class*=error i],[class*=invalid i],.alert-danger,[id*=error i]):not(body,form,main,pre,code,pre *,code *,[class*=boundary i])"
-    ));
-    let announced = line.node.nearest(js!("[role=alert],[role=alertdialog],[role=status],[aria-live],[class*=toast],[class*=danger]")).is_some();
-    let says_so = WORDS.iter().any(|word| text.contains(word))
-        && !text.contains("no error")
-        && !text.contains("0 error");
-    text.len() < 400
-        && text.chars().any(char::is_alphabetic)
-        && (styled
-            || announced && says_so
-            || text.len() < 160 && OPENINGS.iter().any(|opening| text.starts_with(opening)))
 }

@@ -1,6 +1,7 @@
 //! Reading the page.
 
 pub mod changes;
+mod errors;
 pub mod extract;
 pub mod find;
 pub mod inspect;

@@ -194,6 +194,13 @@ fn around(lines: Vec<Line>, budget: Budget, root: Option<Ref>) -> View {
         let what = if whole_viewport { "More below" } else { "Part of the viewport is left out" };
         notes.push(format!("{what}: snapshot cursor \"{}\", or find", next.0));
     }
+    let says_loading = shown.len() < 8
+        && shown.iter().any(|line| {
+            line.identity().is_none() && line.text.to_lowercase().starts_with("loading")
+        });
+    if says_loading || document().string("readyState") == "loading" {
+        notes.push("Not settled: the page is still loading".into());
+    }
     if root.is_none() && modal().is_some() {
         notes.push("The dialog blocks the rest of the page".into());
     }

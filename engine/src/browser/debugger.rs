@@ -206,7 +206,7 @@ impl Tab {
 
     /// Why the page did not answer.
     pub fn why_halted(&self) -> Failure {
-        let dialog = self.state().dialog.as_ref().map(|dialog| Failure::Dialog(dialog.describe()));
+        let dialog = self.state().dialog.clone().map(Failure::Dialog);
         self.check_live().err().or(dialog).unwrap_or(Failure::Unresponsive)
     }
 }

@@ -108,7 +108,7 @@ pub struct State {
     pub held: Held,
     /// The documents that show the ribbon.
     pub greeted: BTreeSet<String>,
-    /// The documents whose handlers the debugger has listed.
+    /// The documents that have been prepared for their first snapshot.
     pub surveyed: BTreeSet<String>,
     /// The frame element of each child document.
     pub owners: BTreeMap<String, target::Ref>,

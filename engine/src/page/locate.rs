@@ -39,12 +39,21 @@ pub struct Search {
 impl Call<'_> {
     /// Every match of the best rank, over all readable frames.
     pub async fn search(&self, top: &Frame, target: &Target, purpose: Purpose) -> Result<Search> {
-        let start = match target {
-            Target::Ref(number) => {
-                self.issuer(top, *number).await?.ok_or(Problem::Gone(*number))?
+        match self.search_from(top, target, purpose).await {
+            Err(Failure::Page(Problem::Gone(number))) => {
+                let frame = self.issuer(top, number).await?.ok_or(Problem::Gone(number))?;
+                self.search_from(&frame, target, purpose).await
             }
-            _ => top.clone(),
-        };
+            search => search,
+        }
+    }
+
+    async fn search_from(
+        &self,
+        start: &Frame,
+        target: &Target,
+        purpose: Purpose,
+    ) -> Result<Search> {
         let mut search = Search::default();
         let mut frames = vec![start.clone()];
         while let Some(frame) = frames.pop() {

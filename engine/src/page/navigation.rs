@@ -36,6 +36,9 @@ pub const BLANK: &str = "about:blank";
 /// Reads an address as a person would type it.
 pub fn web_address(text: &str, base: Option<&str>) -> Result<String> {
     let text = text.trim();
+    if text == BLANK {
+        return Ok(BLANK.into());
+    }
     let host = text.split(['/', '?', '#']).next().unwrap_or_default();
     let has_port = host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
     let parsed = match Url::parse(text) {

@@ -192,7 +192,11 @@ impl Call<'_> {
         settled: &Settled,
         submits: bool,
     ) -> Result<()> {
-        if let Some(message) = settled.invalid.as_ref().filter(|_| submits || self.commits()) {
+        let wrote =
+            || frame.tab.state().logs.after(mark.request).any(|exchange| is_write(exchange, frame));
+        if let Some(message) =
+            settled.invalid.as_ref().filter(|_| (submits || self.commits()) && !wrote())
+        {
             return Err(Failure::Ineffective(format!("The form was not submitted. {message}")));
         }
         if !(submits || self.commits()) || frame.tab.state().is_halted() {
@@ -230,12 +234,7 @@ impl Call<'_> {
             .map(|text| format!("the page shows an error: {}.", quote(&text)));
         let sent_nothing = frame.is_top()
             && frame.tab.is_attached()
-            && frame
-                .tab
-                .state()
-                .logs
-                .after(mark.request)
-                .all(|exchange| !exchange.is_scripted() && exchange.kind != "Document");
+            && frame.tab.state().logs.after(mark.request).next().is_none();
         match (doubt, complaint) {
             (None, None) => Ok(()),
             (None, Some(complaint))

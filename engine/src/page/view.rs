@@ -117,7 +117,9 @@ impl Call<'_> {
 
     async fn frame_view(&self, frame: &Frame, budget: Budget) -> Result<View> {
         // A frame that has only just loaded may not be parsed yet.
-        self.ask::<protocol::page::Settled>(frame, Request::Ready { ms: 500 }).await?;
+        if frame.tab.update(|state| state.surveyed.insert(frame.document.clone())) {
+            self.ask::<protocol::page::Settled>(frame, Request::Ready { ms: 500 }).await?;
+        }
         self.view(frame, Start::Viewport, budget).await
     }
 

@@ -80,22 +80,32 @@ impl Run<'_> {
         } else {
             self.select_all(field).await?;
             self.insert(field, &text).await?;
-            let is_lost = async || {
-                self.read_back(field)
-                    .await
-                    .is_some_and(|held| compare(&text, &held.value, false) == Kept::No)
-            };
-            if entry == Entry::Line && text.len() <= LONGEST_RETYPED && is_lost().await {
-                self.select_all(field).await?;
-                self.call.send(field, Chord::parse("Backspace")?.press()).await?;
-                for c in text.chars() {
-                    self.call.send(field, keystrokes(c, true)).await?;
-                }
+            let held = self.operate(field, Operation::FinishEdit(Some(text.clone()))).await;
+            match held {
+                Ok(held) if held == text && patience == Patience::None => return Ok(()),
+                Ok(held) if held != text => self.finish_altered(field, &text, &held).await?,
+                _ => {}
             }
-            self.operate(field, Operation::FinishEdit).await.ok();
         }
         self.conclude(field, mark, patience, false).await?;
         self.verify(field, &text).await
+    }
+
+    /// A field that dropped the text may be a mask that wants it key by key.
+    async fn finish_altered(&self, field: &Located, text: &str, held: &str) -> Result<()> {
+        let is_lost = compare(text, held, false) == Kept::No;
+        if is_lost && field.aim.entry == Entry::Line && text.len() <= LONGEST_RETYPED {
+            self.select_all(field).await?;
+            self.call.send(field, Chord::parse("Backspace")?.press()).await?;
+            // The mask may move the focus, and a space key would press a button that it landed on.
+            for c in text.chars() {
+                let inputs =
+                    if c == ' ' { vec![Input::Text(c.into())] } else { keystrokes(c, true) };
+                self.call.send(field, inputs).await?;
+            }
+        }
+        self.operate(field, Operation::FinishEdit(None)).await.ok();
+        Ok(())
     }
 
     async fn select_all(&self, field: &Located) -> Result<()> {

@@ -226,7 +226,7 @@ impl Run<'_> {
                 return Err(Failure::Ineffective(format!(
                     "Typing stopped after {} characters. {}",
                     text[..at].chars().count(),
-                    owner.frame.tab.why_halted()
+                    self.call.screen(owner.frame.tab.why_halted())
                 )));
             }
             self.call.send(owner, keystrokes(c, in_field)).await?;

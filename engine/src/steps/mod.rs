@@ -12,7 +12,7 @@ use std::cell::RefCell;
 
 use protocol::{
     intent::{Deed, Intent},
-    page::{Aim, MASK, Operation, Purpose, Reach, Request, Settled},
+    page::{Aim, Operation, Purpose, Reach, Request, Settled},
     procedure::Report,
     step::{Action, Step},
     target::Target,
@@ -267,8 +267,7 @@ fn enters_text(action: Action) -> bool {
 }
 
 fn intent(target: &Located, action: Action, value: Option<&str>) -> Intent {
-    let hidden = target.aim.control.secret.is_some() && enters_text(action);
-    let value = value.map(|value| if hidden { MASK } else { value }.to_owned());
+    let value = value.map(str::to_owned);
     target.frame.intent(Deed::Input {
         action,
         value,

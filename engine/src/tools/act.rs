@@ -39,7 +39,7 @@ pub async fn run(call: &Call<'_>, Act { steps, guard, quiet }: Act) -> Result<Ou
     if let Some(guard) = guard.as_deref().map(str::trim).filter(|guard| !guard.is_empty()) {
         check_guard(call, guard).await?;
     }
-    let (watching, first_tab) = (active_tab().await, call.holder.current());
+    let (watching, first_tab) = (active_tab(), call.holder.current());
     let mut outcomes: Vec<Outcome> = Vec::new();
     let (mut scrolled, mut pending) = (None, Vec::new());
     for (at, step) in steps.iter().enumerate() {
@@ -61,7 +61,7 @@ pub async fn run(call: &Call<'_>, Act { steps, guard, quiet }: Act) -> Result<Ou
     }
     // A link that opens a tab brings it to the front, and the user may be busy elsewhere.
     if let Some(watching) =
-        watching.filter(|tab| Some(tab.id) != first_tab && call.holder.current() != first_tab)
+        watching.await.filter(|tab| Some(tab.id) != first_tab && call.holder.current() != first_tab)
         && active_tab().await.is_some_and(|tab| call.holder.opened(tab.id))
     {
         ignore(chrome::run("tabs.update", (watching.id, json!({ "active": true }))));
@@ -73,7 +73,9 @@ pub async fn run(call: &Call<'_>, Act { steps, guard, quiet }: Act) -> Result<Ou
     let lease = call.holder.current().and_then(|id| call.holder.engine.leased(id));
     let has_dialog = lease.is_some_and(|tab| tab.state().dialog.is_some());
     if acted && (!quiet || has_dialog) {
-        let seen = observe(call, scrolled).await.unwrap_or_else(|failure| failure.to_string());
+        let seen = observe(call, scrolled)
+            .await
+            .unwrap_or_else(|failure| call.screen(failure).to_string());
         if !text.contains(&seen) {
             text.extend(["\n", &seen]);
         }
@@ -83,6 +85,7 @@ pub async fn run(call: &Call<'_>, Act { steps, guard, quiet }: Act) -> Result<Ou
 }
 
 fn conclude(call: &Call<'_>, run: &Run<'_>, result: Result<String>) -> Outcome {
+    let result = result.map_err(|failure| call.screen(failure));
     let status = result.as_ref().map_or_else(Failure::status, |_| Status::Done);
     call.report(status);
     let remarks = run.record.borrow().remarks.clone();

@@ -50,7 +50,7 @@ pub async fn navigate(call: &Call<'_>, address: &str, in_new_tab: bool) -> Resul
 async fn with_snapshot(call: &Call<'_>, mut lines: Vec<String>) -> Result<String> {
     match call.current_snapshot(DEFAULT_BUDGET).await {
         // A download leaves a new tab blank.
-        Err(Failure::Blank) if !lines.is_empty() => {}
+        Err(Failure::Blank) => lines.push("The tab is blank.".into()),
         snapshot => lines.push(snapshot?),
     }
     Ok(lines.join("\n"))

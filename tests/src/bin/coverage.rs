@@ -42,6 +42,8 @@ async fn main() -> Result<()> {
         client.done("navigate", json!({ "url": url })).await;
         let page = browser.page_at(&url).await;
         page.wait_for("document.readyState === 'complete'").await;
+        // Our own Stop button is not the page's.
+        page.run("document.querySelector('outrigger-overlay')?.remove()").await;
         let theirs = in_tree(&page).await;
         let snapshot = client.done("snapshot", json!({ "max_tokens": 2_000_000 })).await;
         let missed = missing(&theirs, snapshot.lines().filter_map(control_on).collect());

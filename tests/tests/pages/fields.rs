@@ -92,6 +92,16 @@ async fn line_breaks_never_send_a_message() {
 }
 
 #[tokio::test]
+async fn a_message_is_not_mistaken_for_an_error_or_for_its_own_draft() {
+    let stage = Stage::start().await;
+    stage.open("<form onsubmit='event.preventDefault(); out.textContent = say.value; say.value = ``'><p><input id=say> Message</p><button>Send</button></form><p id=out></p>").await;
+    stage.act(&[("fill", "Message", "Could not attend")]).await;
+    let look = serde_json::json!({ "steps": [{ "action": "wait", "target": "Could not attend", "timeout": "0" }] });
+    stage.expect(Status::Failed, "act", look).await;
+    has(&stage.click("Send").await, &["+ Could not attend"]);
+}
+
+#[tokio::test]
 async fn dates_are_set_from_iso_values_in_any_locale() {
     for locale in ["en-US", "de-DE"] {
         let stage = Stage::start_with(|options| {

@@ -86,6 +86,40 @@ async fn a_lost_debugger_is_attached_again() {
 }
 
 #[tokio::test]
+async fn a_new_worker_tidies_up_and_keeps_the_refs() {
+    let stage = Stage::start().await;
+    let text = stage.open("<button onclick='this.textContent = `Pressed`'>Press</button>").await;
+    let page = stage.page().await;
+    page.wait_for("!!document.querySelector('outrigger-overlay')").await;
+    stage.browser.kill_worker().await;
+    page.wait_for("!document.querySelector('outrigger-overlay')").await;
+    has(&stage.click(&ref_of(&text, "Press")).await, &["Pressed"]);
+    has(&stage.done("navigate", json!({ "url": "about:blank" })).await, &["blank"]);
+}
+
+#[tokio::test]
+async fn stop_on_the_ribbon_ends_the_call_and_lets_go_of_what_is_held() {
+    let stage = Stage::start().await;
+    stage.adopt("<p>Handle</p><script>held = new Set(); onkeydown = (e) => held.add(e.key); onkeyup = (e) => held.delete(e.key)</script>").await;
+    let page = stage.page().await;
+    let stop = async {
+        page.wait_for("held.size === 1").await;
+        let [x, y]: [f64; 2] = page.eval("[innerWidth / 2 + 65, innerHeight - 28]").await;
+        for kind in ["mousePressed", "mouseReleased"] {
+            page.call(
+                "Input.dispatchMouseEvent",
+                json!({ "type": kind, "x": x, "y": y, "button": "left", "clickCount": 1 }),
+            )
+            .await;
+        }
+    };
+    let list = json!({ "steps": [{ "action": "key_down", "value": "Shift" }, { "action": "wait", "target": "Never", "timeout": "50s" }] });
+    let (output, ()) = tokio::join!(stage.call("act", list), stop);
+    has(&output.text, &["stopped"]);
+    page.wait_for("held.size === 0 && !document.querySelector('outrigger-overlay')").await;
+}
+
+#[tokio::test]
 async fn windows_open_resize_and_close() {
     let stage = Stage::start().await;
     let url = stage.site.page("/own", "Own window");

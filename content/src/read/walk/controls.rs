@@ -33,6 +33,9 @@ impl Walk {
             (!context.in_control).then(|| improvised_role(element, tag, look)).flatten()
         {
             return self.improvised(element, tag, role, context);
+        } else if context.in_clickable && is_icon_button(element, tag) {
+            self.add_control(element, Identity::new(element, tag, "clickable"), *context);
+            context.in_clickable = false;
         } else if tag == "img" {
             self.image(element, *context);
         }
@@ -145,6 +148,7 @@ impl Walk {
         if !context.named {
             identity.name = protocol::text::clip(&identity.name, 40);
         }
+        context.in_clickable = true;
         context.in_control = role::of_cursor(&style_of(element).cursor()).is_some();
         self.add_control(element, identity, *context);
         true
@@ -153,7 +157,8 @@ impl Walk {
     fn add_control(&mut self, element: &Node, identity: Identity, context: Context) {
         self.flush();
         let text = std::mem::take(&mut self.prefix) + &identity.head();
-        let tail = state::tail(element, identity.role);
+        let tail =
+            if self.only_names { String::new() } else { state::tail(element, identity.role) };
         if let Some(texts) = &mut self.texts {
             let spoken = element
                 .matches(js!("input,select,textarea,[aria-label]"))
@@ -184,6 +189,13 @@ impl Walk {
         }
         false
     }
+}
+
+/// In a clickable row every cursor is a pointer, so only a handler shows the row's own buttons.
+fn is_icon_button(element: &Node, tag: &str) -> bool {
+    role::of_behaviour(element).is_some()
+        && !matches!(tag, "td" | "th")
+        && (1.0..120.0).contains(&element.rect().width)
 }
 
 fn improvised_role(element: &Node, tag: &str, look: &Look) -> Option<&'static str> {

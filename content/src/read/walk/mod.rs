@@ -23,6 +23,7 @@ struct Context {
     faint: bool,
     /// A control holds it, so its cursor is inherited and means nothing new.
     in_control: bool,
+    in_clickable: bool,
     in_dialog: bool,
     in_cell: bool,
     preformatted: bool,
@@ -33,6 +34,7 @@ pub struct Walk {
     pub lines: Vec<Line>,
     /// Every piece of visible text with its node, if asked for.
     pub texts: Option<Vec<(Node, String)>>,
+    only_names: bool,
     pruner: Pruner,
     run: Option<Line>,
     prefix: String,
@@ -45,10 +47,17 @@ impl Walk {
         Walk {
             lines: Vec::new(),
             texts: None,
+            only_names: false,
             pruner: Pruner::new(extent),
             run: None,
             prefix: String::new(),
         }
+    }
+
+    /// Leaves out text and states, which halves the cost of looking for a control.
+    pub fn only_names(mut self) -> Self {
+        self.only_names = true;
+        self
     }
 
     pub fn with_texts(mut self) -> Self {
@@ -71,6 +80,7 @@ impl Walk {
             in_control: root
                 .parent()
                 .is_some_and(|parent| role::of_cursor(&style_of(&parent).cursor()).is_some()),
+            in_clickable: false,
             in_dialog: false,
             in_cell: false,
             preformatted: false,
@@ -203,7 +213,9 @@ impl Walk {
                 return self.gap(&child, Zone::Below);
             }
             match child.node_type() {
-                TEXT if context.faint || context.named && self.texts.is_none() => {}
+                TEXT if self.only_names
+                    || context.faint
+                    || context.named && self.texts.is_none() => {}
                 TEXT => {
                     let data = child.data();
                     if data.trim().is_empty() && !context.preformatted {

@@ -159,7 +159,13 @@ fn reaches_out(alteration: Alteration, name: &str, value: &str) -> bool {
         .iter()
         .any(|sign| css.contains(sign));
     match alteration {
-        Alteration::Css => fetches,
+        // Generated text can pass for a control's name.
+        Alteration::Css => {
+            fetches
+                || css
+                    .split(|c: char| !c.is_ascii_alphabetic() && c != '-')
+                    .any(|word| word == "content")
+        }
         Alteration::SetAttribute if name == "style" => fetches,
         Alteration::SetAttribute => !INERT.contains(&name.as_str()) && !name.starts_with("aria-"),
         Alteration::RemoveAttribute => name == "sandbox",
