@@ -21,7 +21,7 @@ pub fn tell(app: App, request: library::Request) {
 }
 
 pub fn install(app: App, model: ModelName) {
-    // Chrome starts its own download only from a click. The worker then follows it, or says why not.
+    // Chrome starts its own download only from a click. The worker then follows it.
     if model.provider == Provider::Chrome {
         spawn_local(async { drop(create_built_in_session().await) });
     }
@@ -102,8 +102,10 @@ impl Shelf {
             let size = offer.map(|offer| offer.billions_of_parameters).or(size);
             needs.unwrap_or_default() + size.map_or("", trusted_with)
         };
-        view! { <span class="stack grow"><span class="clip">{name}</span><small>{about}</small></span> }
-            .into_any()
+        view! {
+            <span class="stack grow"><span class="clip">{name}</span><small>{about}</small></span>
+        }
+        .into_any()
     }
 }
 
@@ -133,6 +135,11 @@ pub fn progress(app: App, model: ModelName) -> AnyView {
         true => tell(app, library::Request::Cancel { model: model.get_value() }),
         false => install(app, model.get_value()),
     };
+    let verb = move || match (running.get(), failed()) {
+        (true, _) => "Cancel",
+        (_, true) => "Try again",
+        _ => "Resume",
+    };
     let discard = move || tell(app, library::Request::Remove { model: model.get_value() });
     let lacks_ollama =
         move || failed() && share().is_none() && model.read_value().provider == Provider::Ollama;
@@ -145,11 +152,17 @@ pub fn progress(app: App, model: ModelName) -> AnyView {
                 <small class:error=failed>{words}</small>
                 <span class="line">
                     <button type="button" class="button small" on:click=toggle>
-                        {move || if running.get() { "Cancel" } else if failed() { "Try again" } else { "Resume" }}
+                        {verb}
                     </button>
-                    <Show when=move || !running.get()>{button("button small", "Discard", discard)}</Show>
+                    <Show when=move || !running.get()>
+                        {button("button small", "Discard", discard)}
+                    </Show>
                     <Show when=lacks_ollama>
-                        <a href="https://ollama.com/download" target="_blank" rel="noopener noreferrer">
+                        <a
+                            href="https://ollama.com/download"
+                            target="_blank"
+                            rel="noopener noreferrer"
+                        >
                             "Get Ollama"
                         </a>
                     </Show>

@@ -16,7 +16,8 @@ const availability = async () =>
 export async function handle(job, emit, signal) {
   if (job.route === "/api/delete") throw new Error("Only Chrome can remove its built-in model.");
   const state = await availability();
-  if (job.route === "/api/tags") return { models: state === "available" ? [{ name: "built-in" }] : [] };
+  if (job.route === "/api/tags")
+    return { models: state === "available" ? [{ name: "built-in" }] : [] };
   if (state === "unavailable") throw new Error(UNAVAILABLE);
   if (job.route === "/api/pull") return followDownload(job, emit, signal);
   if (state !== "available") throw new Error("Chrome has not downloaded its model yet.");
@@ -28,7 +29,7 @@ export async function handle(job, emit, signal) {
  * @type {Handler}
  */
 async function followDownload(_job, emit, signal) {
-  for (let state = await availability(); state !== "available"; ) {
+  for (let state = await availability(); state !== "available";) {
     emit({ status: "Chrome is downloading it" });
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     signal.throwIfAborted();

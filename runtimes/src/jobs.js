@@ -51,9 +51,11 @@ export function progress(completed, total) {
  * @param {(answer: Answer) => void} post
  */
 export async function answer(handle, job, post, signal = new AbortController().signal) {
-  const event = await handle(job, (event) => post({ id: job.id, event, last: false }), signal).catch(
-    (error) => ({ error: String(error?.message ?? error) }),
-  );
+  const event = await handle(
+    job,
+    (event) => post({ id: job.id, event, last: false }),
+    signal,
+  ).catch((error) => ({ error: String(error?.message ?? error) }));
   post({ id: job.id, event, last: true });
 }
 

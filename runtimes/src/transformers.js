@@ -58,7 +58,10 @@ async function load(job, emit) {
       if (news.status === "progress_total") emit(progress(news.loaded, news.total));
     },
   }).catch((error) => {
-    const remedy = job.route === "/api/pull" ? "Check its name and your connection" : "Install it again";
+    const remedy =
+      job.route === "/api/pull"
+        ? "Check its name and your connection"
+        : "Remove it and install it again";
     throw new Error(`${job.model} could not be loaded. ${remedy}. (${error?.message ?? error})`);
   });
   return { model, tokenizer: await AutoTokenizer.from_pretrained(job.model) };
@@ -107,7 +110,8 @@ async function chat({ model, tokenizer }, { chat: { messages, format, options } 
   const count = await generate(prompt, {
     max_new_tokens: room,
     logits_processor:
-      schema && new StructuredOutputProcessor(tokenizer, { type: "json_schema", json_schema: schema }),
+      schema &&
+      new StructuredOutputProcessor(tokenizer, { type: "json_schema", json_schema: schema }),
     streamer: new TextStreamer(tokenizer, {
       skip_prompt: true,
       callback_function: (piece) => emit(text(piece)),

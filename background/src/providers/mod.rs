@@ -45,6 +45,8 @@ pub struct Model {
     pub profile: Profile,
     /// It runs on this computer.
     pub local: bool,
+    /// Its provider says that it takes no images. The profile also guesses.
+    pub blind: bool,
 }
 
 #[async_trait(?Send)]
@@ -142,7 +144,13 @@ impl Providers {
         // The runtimes in the browser take no tools, which the other tiers need.
         let tier = choice.tier.filter(|_| !provider.is_in_browser());
         let profile = Profile::new(*provider, &info, tier);
-        Ok(Model { client, id: id.clone(), profile, local: runs_here && !info.relayed })
+        Ok(Model {
+            client,
+            id: id.clone(),
+            profile,
+            local: runs_here && !info.relayed,
+            blind: info.vision == Some(false),
+        })
     }
 
     /// The most capable model of an Ollama that runs at its usual address.

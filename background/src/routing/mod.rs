@@ -56,7 +56,9 @@ impl Router {
 
     pub async fn model(&self, workload: Workload) -> Result<Metered, ModelError> {
         let choice = self.choice(workload);
-        let model = worker().providers.model(&choice).await?;
+        let mut model = worker().providers.model(&choice).await?;
+        // Many local servers do not say whether a model sees, but the user who routed it knows.
+        model.profile.vision |= workload == Workload::Vision && !model.blind;
         let (profile, router) = (model.profile, self.clone());
         Ok(Metered { profile, model, name: choice.name, workload, router })
     }

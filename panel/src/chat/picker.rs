@@ -28,7 +28,9 @@ pub fn picker(session: Session) -> impl IntoView {
     };
     let install = Memo::new(move |_| library::install_of(session.app, &model.get()?));
     let face = view! {
-        <span class="clip">{move || model.get().map_or("No model".into(), |model| library::label(&model))}</span>
+        <span class="clip">
+            {move || model.get().map_or("No model".into(), |model| library::label(&model))}
+        </span>
         {move || match needs_setup()? {
             _ if install.read().is_some() => install.get().map(|install| install_tag(&install)),
             true => Some(setup_tag()),
@@ -101,6 +103,30 @@ fn menu(session: Session) -> impl IntoView {
     }
 }
 
+fn set_up(provider: Provider) {
+    close_popover("models");
+    open_options(&providers::place(provider));
+}
+
+/// A provider that is not ready, or whose server fails, leads to its place in Options.
+fn heading(provider: Provider, ready: bool, error: Option<String>) -> AnyView {
+    let label = provider.preset().label;
+    if ready && error.is_none() {
+        return view! { <h3>{label}</h3> }.into_any();
+    }
+    view! {
+        <button
+            type="button"
+            class="choice provider"
+            title=error
+            on:click=move |_| set_up(provider)
+        >
+            <span class="clip grow">{label}</span>{setup_tag()}
+        </button>
+    }
+    .into_any()
+}
+
 fn group(
     session: Session,
     provider: Provider,
@@ -109,10 +135,6 @@ fn group(
     query: RwSignal<String>,
 ) -> impl IntoView {
     let label = provider.preset().label;
-    let set_up = move || {
-        close_popover("models");
-        open_options(&providers::place(provider));
-    };
     let matches = move |id: &str| matches(query, provider, id);
     let ids = Memo::new(move |_| {
         catalogue.ids.get().into_iter().filter(|id| matches(id)).collect::<Vec<_>>()
@@ -120,27 +142,17 @@ fn group(
     let option = move |id: String| {
         let model = Some(ModelName { provider, id: id.clone() });
         let current = session.state.read_untracked().chat.model == model;
-        choice(id, current, move || if ready { pick(session, model.clone()) } else { set_up() })
+        choice(
+            id,
+            current,
+            move || if ready { pick(session, model.clone()) } else { set_up(provider) },
+        )
     };
     let more = move || ids.read().len().checked_sub(MAX_PER_PROVIDER).filter(|more| *more > 0);
-    let heading = move || match ready && catalogue.error.read().is_none() {
-        true => view! { <h3>{label}</h3> }.into_any(),
-        false => view! {
-            <button
-                type="button"
-                class="choice provider"
-                title=catalogue.error.get()
-                on:click=move |_| set_up()
-            >
-                <span class="clip grow">{label}</span>{setup_tag()}
-            </button>
-        }
-        .into_any(),
-    };
     view! {
         <Show when=move || matches("") || !ids.read().is_empty()>
             <div role="group" aria-label=label>
-                {heading}
+                {move || heading(provider, ready, catalogue.error.get())}
                 <For
                     each=move || ids.get().into_iter().take(MAX_PER_PROVIDER)
                     key=Clone::clone
@@ -158,6 +170,9 @@ fn group(
 fn local_group(session: Session, provider: Provider, query: RwSignal<String>) -> AnyView {
     let (app, label) = (session.app, provider.preset().label);
     let shelf = Shelf::load(app, provider);
+    let has_server = move || {
+        provider.is_in_browser() || app.settings.get().is_some_and(|s| s.is_set_up(provider))
+    };
     let picked = session.select(|state| state.chat.model.clone());
     let models = Memo::new(move |_| {
         let found =
@@ -181,7 +196,12 @@ fn local_group(session: Session, provider: Provider, query: RwSignal<String>) ->
         };
         view! {
             <div data-model=model.id.clone()>
-                <button type="button" class="choice" aria-current=move || current().then_some("true") on:click=press>
+                <button
+                    type="button"
+                    class="choice"
+                    aria-current=move || current().then_some("true")
+                    on:click=press
+                >
                     {shelf.caption(model.clone())}{mark}
                 </button>
                 {library::progress(app, model.clone())}
@@ -191,8 +211,7 @@ fn local_group(session: Session, provider: Provider, query: RwSignal<String>) ->
     view! {
         <Show when=move || !models.read().is_empty()>
             <div role="group" aria-label=label>
-                <h3>{label}</h3>
-                {move || shelf.error.get().map(|error| view! { <small class="error">{error}</small> })}
+                {move || heading(provider, has_server(), shelf.error.get())}
                 <For each=move || models.get() key=Clone::clone children=option />
             </div>
         </Show>

@@ -32,8 +32,14 @@ pub fn spending(session: Session) -> impl IntoView {
     let line = |Spend { workload, model, usage, unpriced }| {
         view! {
             <li class="line">
-                <span class="stack grow">{workload.name()}<small class="clip">{model.to_string()}</small></span>
-                <span class="stack">{tokens(usage)}<small>{dollars(usage.cost, unpriced)}</small></span>
+                <span class="stack grow">
+                    {workload.name()}
+                    <small class="clip">{model.to_string()}</small>
+                </span>
+                <span class="stack">
+                    {tokens(usage)}
+                    <small>{dollars(usage.cost, unpriced)}</small>
+                </span>
             </li>
         }
     };
@@ -44,7 +50,9 @@ pub fn spending(session: Session) -> impl IntoView {
         view! {
             {facts(counts.into_iter().chain(cost().map(|cost| ("Cost", cost))))}
             <ul class="spending">{lines.get().into_iter().map(line).collect_view()}</ul>
-            {unpriced().then(|| view! { <p class="muted">"Enter a model's prices to see what it costs."</p> })}
+            {unpriced().then(|| view! {
+                <p class="muted">"Enter a model's prices to see what it costs."</p>
+            })}
             {button("button small", "Cap and prices", || open_options("routing"))}
         }
     };

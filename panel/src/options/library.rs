@@ -21,7 +21,9 @@ pub fn manager(app: App, provider: Provider) -> AnyView {
     let contents = view! {
         <p class="error" role="alert">{shelf.error}</p>
         <ul id="library" class="items">
-            <For each=move || shelf.models() key=Clone::clone let:model>{row(app, shelf, model)}</For>
+            <For each=move || shelf.models() key=Clone::clone let:model>
+                {row(app, shelf, model)}
+            </For>
         </ul>
         {(provider != Provider::Chrome).then(|| by_name(app, provider))}
         {(provider.is_in_browser() && provider != Provider::Chrome).then(|| mirror(app, provider))}
@@ -34,9 +36,7 @@ pub fn manager(app: App, provider: Provider) -> AnyView {
             "Chrome downloads and updates this model itself, and runs it on this computer."
         }
         Provider::WebLlm => "Works only in a build that includes the model's compiled library.",
-        _ => {
-            "No key and no install. The model is downloaded once, and pages never leave this computer."
-        }
+        _ => "The model is downloaded once. It needs no key, and pages stay on this computer.",
     };
     group("Local models", about, contents)
 }
@@ -99,7 +99,14 @@ fn by_name(app: App, provider: Provider) -> AnyView {
     };
     view! {
         <form class="line" on:submit=submit>
-            <input id="pull" type="text" spellcheck="false" aria-label=hint placeholder=hint bind:value=typed />
+            <input
+                id="pull"
+                type="text"
+                spellcheck="false"
+                aria-label=hint
+                placeholder=hint
+                bind:value=typed
+            />
             <button type="submit" class="button">"Install"</button>
         </form>
     }

@@ -51,15 +51,33 @@ pub fn cap(app: App, settings: Memo<Settings>) -> AnyView {
         view! {
             <label class="field grow">
                 <span>{label}</span>
-                <input id=id type="text" inputmode="decimal" placeholder="No limit" prop:value=shown on:change=change />
+                <input
+                    id=id
+                    type="text"
+                    inputmode="decimal"
+                    placeholder="No limit"
+                    prop:value=shown
+                    on:change=change
+                />
             </label>
         }
     };
+    let tokens = field(
+        "cap-tokens",
+        "Tokens",
+        |cap| cap.tokens.map(|n| n as f64),
+        |cap, n| cap.tokens = n.map(|n| n as u64),
+        1000.0,
+    );
+    let dollars = field(
+        "cap-dollars",
+        "US dollars, where the cost is known",
+        |cap| cap.dollars,
+        |cap, n| cap.dollars = n,
+        0.01,
+    );
     view! {
-        <div class="line">
-            {field("cap-tokens", "Tokens", |cap| cap.tokens.map(|n| n as f64), |cap, n| cap.tokens = n.map(|n| n as u64), 1000.0)}
-            {field("cap-dollars", "US dollars, where the cost is known", |cap| cap.dollars, |cap, n| cap.dollars = n, 0.01)}
-        </div>
+        <div class="line">{tokens}{dollars}</div>
         <p class="error" role="alert">{problem}</p>
     }
     .into_any()
@@ -102,7 +120,15 @@ pub fn prices(app: App, settings: Memo<Settings>, models: Memo<Vec<ModelName>>) 
         }
     };
     let input = |(label, field): (&'static str, RwSignal<String>)| {
-        view! { <input type="text" inputmode="decimal" aria-label=label placeholder=label bind:value=field /> }
+        view! {
+            <input
+                type="text"
+                inputmode="decimal"
+                aria-label=label
+                placeholder=label
+                bind:value=field
+            />
+        }
     };
     let suggestion = |model: ModelName| view! { <option value=model.to_string()></option> };
     view! {
@@ -110,8 +136,17 @@ pub fn prices(app: App, settings: Memo<Settings>, models: Memo<Vec<ModelName>>) 
             {move || settings.get().routing.prices.into_iter().map(row).collect_view()}
         </ul>
         <form class="price" on:submit=add>
-            <input type="text" list="priced" aria-label="Model" placeholder="PROVIDER/ID" spellcheck="false" bind:value=model />
-            <datalist id="priced">{move || models.get().into_iter().map(suggestion).collect_view()}</datalist>
+            <input
+                type="text"
+                list="priced"
+                aria-label="Model"
+                placeholder="PROVIDER/ID"
+                spellcheck="false"
+                bind:value=model
+            />
+            <datalist id="priced">
+                {move || models.get().into_iter().map(suggestion).collect_view()}
+            </datalist>
             {["Input", "Cached", "Output"].into_iter().zip(fields).map(input).collect_view()}
             <button type="submit" class="button">"Add"</button>
         </form>

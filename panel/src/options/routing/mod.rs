@@ -36,22 +36,26 @@ pub fn section(app: App, _place: Memo<String>) -> AnyView {
     view! {
         {group(
             "Routes",
-            "A template chooses among the models of the chat's own provider. Pages reach another provider only by a route that you set here.",
+            "A template chooses among the models of the chat's own provider. Pages reach another \
+             provider only by a route that you set here.",
             routes,
         )}
         {group(
             "Cap for each task",
-            "A task pauses before its next call once it reaches either. A cached token counts as a tenth, and local models do not count. Leave a field empty for no limit.",
+            "A task pauses before its next call once it reaches either. A cached token counts as \
+             a tenth, and local models do not count. Leave a field empty for no limit.",
             cost::cap(app, settings),
         )}
         {group(
             "Prices",
-            "In US dollars for a million tokens. They are used where the provider reports no cost; with neither, only tokens are shown.",
+            "In US dollars for a million tokens. They are used where the provider reports no \
+             cost; with neither, only tokens are shown.",
             cost::prices(app, settings, models),
         )}
         {group(
             "Langfuse tracing",
-            "Sends each model turn and tool call with its tokens, cost and duration. No message, page text or typed value is sent.",
+            "Sends each model turn and tool call with its tokens, cost and duration. No message, \
+             page text or typed value is sent.",
             tracing::form(app, settings),
         )}
     }
@@ -86,7 +90,13 @@ fn tile(
     };
     let current = move || (settings.read().routing.template == template).then_some("true");
     view! {
-        <button type="button" class="tile stack" data-template=name aria-current=current on:click=choose>
+        <button
+            type="button"
+            class="tile stack"
+            data-template=name
+            aria-current=current
+            on:click=choose
+        >
             <b>{name}</b><small>{about}</small>
         </button>
     }
@@ -114,10 +124,13 @@ fn caveat(settings: &Settings) -> Option<String> {
     let (template, model) = (settings.routing.template?, settings.model.as_ref()?);
     match template {
         Template::Local => (!settings.is_local(model)).then(|| {
-            "No local model is set up, so no task can run. Install one under Models, and make it the default.".into()
+            "No local model is set up, so no task can run. Install one under Models, and make it \
+             the default."
+                .into()
         }),
         _ => model.provider.lineup().is_none().then(|| {
-            format!("Templates know no models of {}, so choose the routes below.", model.provider.preset().label)
+            let provider = model.provider.preset().label;
+            format!("Templates know no models of {provider}, so choose the routes below.")
         }),
     }
 }
@@ -157,7 +170,9 @@ fn route(
     };
     let option = move |model: ModelName| {
         let name = model.to_string();
-        view! { <option prop:selected=move || chosen.get().as_ref() == Some(&model)>{name}</option> }
+        view! {
+            <option prop:selected=move || chosen.get().as_ref() == Some(&model)>{name}</option>
+        }
     };
     let about = match workload {
         Workload::Acting => "The default model. It plans the job and works the page.",
@@ -171,7 +186,9 @@ fn route(
             <span class="stack"><b>{workload.name()}</b><small>{about}</small></span>
             <select id=format!("route-{}", workload.name().to_lowercase()) on:change=choose>
                 <Show when=move || !acts || chosen.read().is_none()>
-                    <option value="" prop:selected=move || chosen.read().is_none()>{automatic}</option>
+                    <option value="" prop:selected=move || chosen.read().is_none()>
+                        {automatic}
+                    </option>
                 </Show>
                 <For each=options key=Clone::clone children=option />
             </select>

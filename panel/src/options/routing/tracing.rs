@@ -32,26 +32,47 @@ pub fn form(app: App, settings: Memo<Settings>) -> AnyView {
         app.change_settings(|settings| settings.routing.langfuse = None, clear);
     };
     let [address, public_key, secret_key] = fields;
+    let state = move || if on.get() { "Tracing is on" } else { "Tracing is off" };
     view! {
         <form id="tracing" class="account" on:submit=submit>
             <label class="field">
                 <span>"Address"</span>
-                <input id="langfuse-address" type="text" spellcheck="false" placeholder=CLOUD bind:value=address />
+                <input
+                    id="langfuse-address"
+                    type="text"
+                    spellcheck="false"
+                    placeholder=CLOUD
+                    bind:value=address
+                />
             </label>
             <div class="line">
                 <label class="field grow">
                     <span>"Public key"</span>
-                    <input id="langfuse-public" type="text" spellcheck="false" required bind:value=public_key />
+                    <input
+                        id="langfuse-public"
+                        type="text"
+                        spellcheck="false"
+                        required
+                        bind:value=public_key
+                    />
                 </label>
                 <label class="field grow">
                     <span>"Secret key"</span>
-                    <input id="langfuse-secret" type="password" autocomplete="off" required bind:value=secret_key />
+                    <input
+                        id="langfuse-secret"
+                        type="password"
+                        autocomplete="off"
+                        required
+                        bind:value=secret_key
+                    />
                 </label>
             </div>
             <div class="line">
-                <button type="submit" class="button primary">{move || if on.get() { "Save" } else { "Turn on" }}</button>
+                <button type="submit" class="button primary">
+                    {move || if on.get() { "Save" } else { "Turn on" }}
+                </button>
                 <Show when=move || on.get()>{button("button", "Turn off", turn_off)}</Show>
-                <small class:ready=on>{move || if on.get() { "Tracing is on" } else { "Tracing is off" }}</small>
+                <small class:ready=on>{state}</small>
             </div>
             <p class="error" role="alert">{problem}</p>
         </form>
