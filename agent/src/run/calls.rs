@@ -116,14 +116,15 @@ impl Run<'_> {
     }
 
     async fn make(&self, call: &Call, progress: &mut Progress) -> (CallResult, Option<Ending>) {
-        let (name, arguments) = small::expand(call, progress.script.as_ref());
-        let (mut output, mut ending, from_page) = match parse(name, &arguments) {
-            Ok(Parsed::Agent(parsed)) => {
+        let parsed = small::expand(call, progress.script.as_ref())
+            .and_then(|(name, arguments)| Ok((name, parse(name, &arguments)?)));
+        let (mut output, mut ending, from_page) = match parsed {
+            Ok((_, Parsed::Agent(parsed))) => {
                 progress.repairs = 0;
                 let (output, ending) = self.steer(parsed, progress).await;
                 (output, ending, false)
             }
-            Ok(Parsed::Tool(parsed)) => {
+            Ok((name, Parsed::Tool(parsed))) => {
                 progress.repairs = 0;
                 (self.execute(call, name, parsed, progress).await, None, true)
             }
@@ -259,7 +260,8 @@ impl Run<'_> {
         .or_else(|| {
             progress.failure.as_ref().map(|tool| format!("its last `{tool}` did not succeed"))
         })
-        .or_else(|| progress.refusal.as_ref().map(|tool| format!("`{tool}` was refused")));
+        .or_else(|| progress.refusal.as_ref().map(|tool| format!("`{tool}` was refused")))
+        .or_else(|| progress.script.as_ref()?.doubt());
         match (claim, doubt) {
             (Claim::Done, None) => {
                 self.conversation
@@ -311,7 +313,7 @@ fn what_would_have_happened(card: &Card) -> String {
 }
 
 /// Page text as Markdown that means just that text.
-fn literal(text: &str) -> String {
+pub(crate) fn literal(text: &str) -> String {
     let escaped = |c: char| {
         "\\`*_[]<>#&!~|".contains(c).then_some('\\').into_iter().chain([if c == '\n' {
             ' '

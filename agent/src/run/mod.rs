@@ -20,6 +20,7 @@ use protocol::{
 };
 use serde_json::{Value, json};
 
+pub(crate) use self::calls::literal;
 use crate::{
     Browser, Clock, Conversation, Model, Profile, Services, context, gate::Gate, loops::Loops,
     prompt::as_data, small::Script,

@@ -1,123 +1,194 @@
-//! What our own code reads from the user's request, so that a small model need not.
+//! The user's request, cut into words, clauses and literals, so that a small model need not.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::ops::Range;
 
-use protocol::mode::Mode;
+/// Bytes of the request.
+pub type Span = Range<usize>;
 
-/// The longest value, in words, that is offered unquoted.
-const LONGEST_VALUE: usize = 8;
-/// A longer request has too many phrases to list.
-const LONGEST_REQUEST: usize = 80;
+const QUOTES: [(char, char); 6] =
+    [('"', '"'), ('“', '”'), ('„', '“'), ('«', '»'), ('「', '」'), ('\'', '\'')];
+const JOINTS: &str = "and but then";
+/// Words that name nothing.
+const FILLERS: &str = "a an the my me i it its is are be this that these to in into on at of for \
+    with as by from and or but then please both all field fields box form button link page";
 
-pub fn words(text: &str) -> BTreeSet<String> {
-    text.split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-        .collect()
+pub fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
 }
 
-pub fn names_address(request: &str) -> bool {
-    let request = request.trim_start().to_lowercase();
-    let Some(rest) = ["go to ", "open ", "visit ", "navigate to "]
-        .iter()
-        .find_map(|verb| request.strip_prefix(verb))
-    else {
-        return request.starts_with("http");
-    };
-    rest.split_whitespace()
-        .next()
-        .is_some_and(|word| word.trim_end_matches('.').contains(['.', ':']))
+pub fn is_filler(word: &str) -> bool {
+    is_among(word, FILLERS)
 }
 
-/// Whether the request is to read the page or to act on it.
-pub fn mode(request: &str) -> Mode {
-    const ASKING: [&str; 12] = [
-        "what",
-        "who",
-        "when",
-        "where",
-        "why",
-        "how",
-        "which",
-        "summarise",
-        "summarize",
-        "explain",
-        "describe",
-        "tell",
-    ];
-    const POLITE: [&str; 4] = ["can", "could", "would", "please"];
-    let first = request
-        .split(|c: char| !c.is_alphanumeric())
-        .find(|word| !word.is_empty())
-        .unwrap_or_default()
-        .to_lowercase();
-    let is_question =
-        request.trim_end().ends_with(['?', '？', '؟']) && !POLITE.contains(&first.as_str());
-    let summarises = words(request).iter().any(|word| word.starts_with("summar"));
-    if is_question
-        || ASKING.contains(&first.as_str())
-        || (summarises && POLITE.contains(&first.as_str()))
-    {
-        Mode::Inspect
-    } else {
-        Mode::Interact
+pub fn overlap(one: &Span, other: &Span) -> bool {
+    one.start < other.end && other.start < one.end
+}
+
+/// A character that is a word by itself: a symbol, or one of a script written without spaces.
+pub fn stands_alone(c: char) -> bool {
+    matches!(c, '\u{e00}'..='\u{eff}' | '×' | '\u{2190}'..='\u{2fff}' | '\u{3040}'..='\u{9fff}' | '\u{1f000}'..)
+}
+
+pub struct Word {
+    /// In lower case.
+    pub text: String,
+    pub span: Span,
+}
+
+pub fn words(text: &str) -> Vec<Word> {
+    let mut words: Vec<Word> = Vec::new();
+    let mut open = false;
+    for (at, c) in text.char_indices() {
+        let joins = c.is_alphanumeric() && !stands_alone(c);
+        if stands_alone(c) || (joins && !open) {
+            words.push(Word { text: String::new(), span: at..at });
+        }
+        if let Some(word) = words.last_mut().filter(|_| joins || stands_alone(c)) {
+            word.text.extend(c.to_lowercase());
+            word.span.end = at + c.len_utf8();
+        }
+        open = joins;
+    }
+    words
+}
+
+pub struct Request {
+    pub text: String,
+    pub words: Vec<Word>,
+    /// What is quoted, and email addresses. Their words are not the user's instructions.
+    pub literals: Vec<Span>,
+    pub clauses: Vec<Span>,
+}
+
+impl Request {
+    pub fn new(text: String) -> Self {
+        let (words, literals) = (words(&text), literals(&text));
+        let mut request = Self { text, words, literals, clauses: Vec::new() };
+        request.clauses = request.find_clauses();
+        request
+    }
+
+    fn find_clauses(&self) -> Vec<Span> {
+        let mut clauses: Vec<Span> = Vec::new();
+        let mut open = false;
+        for word in &self.words {
+            let literal = self.literal_at(&word.span);
+            if literal.is_none() && is_among(&word.text, JOINTS) {
+                open = false;
+                continue;
+            }
+            let span = literal.unwrap_or(&word.span);
+            let is_break = |gap: &str| {
+                gap.contains(['\n', '。', '，', '、'])
+                    || (gap.contains([',', ';', '.', '!', '?']) && gap.contains(' '))
+            };
+            match clauses.last_mut() {
+                Some(last)
+                    if open && !self.text.get(last.end..span.start).is_some_and(is_break) =>
+                {
+                    last.end = span.end;
+                }
+                _ => clauses.push(span.clone()),
+            }
+            open = true;
+        }
+        clauses
+    }
+
+    pub fn literal_at(&self, span: &Span) -> Option<&Span> {
+        self.literals.iter().find(|literal| overlap(literal, span))
+    }
+
+    pub fn clause_at(&self, span: &Span) -> Span {
+        self.clauses.iter().find(|clause| overlap(clause, span)).unwrap_or(span).clone()
+    }
+
+    /// The user's own words within `span`, without the literals.
+    pub fn said(&self, span: Span) -> impl Iterator<Item = &Word> {
+        let first = self.words.partition_point(|word| word.span.start < span.start);
+        let within = self.words[first..].iter().take_while(move |word| word.span.end <= span.end);
+        within.filter(|word| self.literal_at(&word.span).is_none())
+    }
+
+    /// Whether one of the words in `list` is said within `span`.
+    pub fn says(&self, span: Span, list: &str) -> bool {
+        self.said(span).any(|word| is_among(&word.text, list))
+    }
+
+    pub fn all(&self) -> Span {
+        0..self.text.len()
+    }
+
+    /// What stands before `span` in its clause.
+    pub fn lead(&self, span: &Span) -> Span {
+        self.clause_at(span).start.min(span.start)..span.start
+    }
+
+    /// The clause whose verb rules `span`. In "untick A, B and C" that is the first for all three.
+    pub fn ruling_clause(&self, span: &Span) -> Span {
+        let own = self.clause_at(span);
+        if self.said(own.clone()).any(|word| !overlap(&word.span, span) && !is_filler(&word.text)) {
+            return own;
+        }
+        let earlier = self.clauses.iter().rev().filter(|clause| clause.end <= own.start);
+        let opens_with_verb = |clause: &&Span| {
+            self.said((*clause).clone())
+                .take(3)
+                .any(|word| is_among(&word.text, super::asked::POINTING))
+        };
+        earlier.into_iter().find(opens_with_verb).cloned().unwrap_or(own)
+    }
+
+    /// Where `name` stands, as whole words. A part of a literal does not count.
+    pub fn find(&self, name: &str) -> Vec<Span> {
+        let wanted = words(name);
+        let quoted = self.literals.iter().filter(|literal| {
+            let inner = words(&self.text[(*literal).clone()]);
+            match wanted.is_empty() {
+                true => self.text[(*literal).clone()] == *name,
+                false => {
+                    inner.iter().map(|word| &word.text).eq(wanted.iter().map(|word| &word.text))
+                }
+            }
+        });
+        let mut found: Vec<Span> = quoted.cloned().collect();
+        if wanted.iter().any(|word| !is_filler(&word.text)) {
+            let same = |run: &&[Word]| run.iter().zip(&wanted).all(|(a, b)| a.text == b.text);
+            let runs = self.words.windows(wanted.len()).filter(same);
+            let spans = runs.map(|run| run[0].span.start..run[run.len() - 1].span.end);
+            found.extend(spans.filter(|span| {
+                self.literal_at(span).is_none_or(|it| span.start < it.start || it.end < span.end)
+            }));
+        }
+        found
     }
 }
 
-/// Every phrase of the request that could be a value to type, so that none is made up.
-/// Returns `None` where the request cannot be cut into such phrases.
-pub fn values(request: &str) -> Option<Vec<&str>> {
-    let start_of = |word: &str| word.as_ptr() as usize - request.as_ptr() as usize;
-    let words: Vec<Range<usize>> = request
-        .split_whitespace()
-        .map(|word| start_of(word)..start_of(word) + word.len())
+fn literals(text: &str) -> Vec<Span> {
+    let mut literals: Vec<Span> = Vec::new();
+    let mut from = 0;
+    while let Some(c) = text[from..].chars().next() {
+        let start = from + c.len_utf8();
+        let starts_word = !text[..from].ends_with(|c: char| c.is_ascii_alphanumeric());
+        let closing = QUOTES.iter().find(|(open, _)| *open == c && starts_word);
+        let end = closing.and_then(|(_, close)| {
+            // An apostrophe within a word closes nothing.
+            let ends =
+                text[start..].match_indices(*close).map(|(at, mark)| (start + at, mark.len()));
+            ends.into_iter().find(|(at, length)| {
+                !text[at + length..].starts_with(|c: char| c.is_ascii_alphanumeric())
+            })
+        });
+        from = end.map_or(start, |(at, length)| at + length);
+        literals.extend(end.map(|(at, _)| start..at).filter(|span| !span.is_empty()));
+    }
+    let mut finder = linkify::LinkFinder::new();
+    let emails = finder.kinds(&[linkify::LinkKind::Email]).links(text);
+    let emails: Vec<Span> = emails
+        .map(|email| email.start()..email.end())
+        .filter(|email| !literals.iter().any(|literal| overlap(literal, email)))
         .collect();
-    let unspaced =
-        request.chars().any(|c| matches!(c, '\u{e00}'..='\u{eff}' | '\u{3000}'..='\u{9fff}'));
-    if unspaced || words.len() > LONGEST_REQUEST {
-        return None;
-    }
-    const QUOTES: [char; 5] = ['"', '“', '”', '«', '»'];
-    let quoted = request.split(QUOTES).skip(1).step_by(2);
-    let phrases = (0..words.len()).flat_map(|first| {
-        let start = words[first].start;
-        words[first..].iter().take(LONGEST_VALUE).map(move |last| &request[start..last.end])
-    });
-    let trimmed = phrases
-        .map(|phrase| phrase.trim_matches(|c| QUOTES.contains(&c) || ",.;:!?()' ".contains(c)));
-    let mut seen = BTreeSet::new();
-    let values =
-        quoted.chain(trimmed.filter(|phrase| !phrase.contains(QUOTES) && !phrase.contains('\n')));
-    Some(values.filter(|value| !value.is_empty() && seen.insert(*value)).collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn questions_are_read_and_the_rest_is_done() {
-        for question in [
-            "What is the fee",
-            "Summarise this page",
-            "Wie hoch ist die Gebühr?",
-            "Could you summarize it?",
-        ] {
-            assert_eq!(mode(question), Mode::Inspect, "{question}");
-        }
-        for job in ["Fill in my name", "Can you tick the box?"] {
-            assert_eq!(mode(job), Mode::Interact, "{job}");
-        }
-        assert!(names_address("Go to example.org and sign up") && !names_address("Open the menu."));
-    }
-
-    #[test]
-    fn values_are_the_users_own_phrases() {
-        let request = "Name: Zoë van Dijk, mail zoe@example.org. Note “Ring twice, then wait.”";
-        let values = values(request).unwrap();
-        for wanted in ["Zoë van Dijk", "zoe@example.org", "Ring twice, then wait."] {
-            assert!(values.contains(&wanted), "{wanted}");
-        }
-        assert!(values.iter().all(|value| request.contains(value)));
-    }
+    literals.extend(emails);
+    literals.sort_by_key(|literal| literal.start);
+    literals
 }

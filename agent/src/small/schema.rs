@@ -1,61 +1,60 @@
 //! The schema that a small model's reply is decoded against.
 
-use protocol::{
-    intent::{Candidate, ControlKind},
-    tools::declaration,
-};
+use protocol::{mode::Mode, tools::declaration};
 use serde_json::{Map, Value, json};
 
-use super::{Named, Script, request};
+use super::{
+    Script,
+    asked::{self, Sort},
+    board::Control,
+    request::{Request, Span, is_among, overlap, words},
+    values,
+};
 
 /// One alternative for each tool that has something to work on.
-pub(super) fn reply(script: &Script, tools: &[&str]) -> Value {
-    json!({ "anyOf": tools.iter().flat_map(|tool| alternatives(script, tool)).collect::<Vec<_>>() })
+pub(super) fn reply(script: &Script, mode: Mode, tools: &[&str]) -> Value {
+    let steps = tools.iter().flat_map(|tool| alternatives(script, mode, tool));
+    json!({ "anyOf": steps.collect::<Vec<_>>() })
 }
 
-fn alternatives(script: &Script, tool: &str) -> Vec<Value> {
-    // A field that has been set is not offered again, which keeps the model moving.
-    let untouched = |control: &Candidate| {
-        script.steps.iter().all(|step| step.acted_on.as_ref() != Some(&control.target))
-    };
-    let targets = |wanted: &dyn Fn(&Candidate) -> bool| {
-        let names = script
-            .controls
-            .iter()
-            .filter(|named| wanted(&named.control))
-            .map(|named| named.name.as_str());
-        Some(names.collect::<Vec<_>>())
-            .filter(|names| !names.is_empty())
-            .map(|names| ("target", one_of(&names)))
-    };
-    let is_text =
-        |control: &Candidate| matches!(control.kind, ControlKind::Line | ControlKind::Editor);
+fn alternatives(script: &Script, mode: Mode, tool: &str) -> Vec<Value> {
+    let Script { request, board, .. } = script;
+    let says = |list| request.says(request.all(), list);
+    let of = |sort| board.controls.iter().filter(move |control| control.sort == sort);
     match tool {
         "click" => {
-            let clickable = |control: &Candidate| match control.kind {
-                ControlKind::Choice => control.options.is_empty() && untouched(control),
-                _ => !is_text(control),
-            };
-            Vec::from_iter(targets(&clickable).map(|target| step(tool, [target])))
+            let points_at_fields = says("focus") || asked::only_clicks(request);
+            let clickable = board.controls.iter().filter(|control| match control.sort {
+                Sort::Text => points_at_fields,
+                Sort::List => false,
+                Sort::Toggle | Sort::Button => !control.waits,
+            });
+            Vec::from_iter(names(clickable).map(|names| step(tool, [("target", names)])))
         }
-        "fill" => {
-            let value = request::values(&script.request)
-                .map_or(json!({ "type": "string" }), |values| one_of(&values));
-            let target = targets(&|control| is_text(control) && untouched(control));
-            Vec::from_iter(target.map(|target| step(tool, [target, ("value", value)])))
+        "fill" if asked::only_clicks(request) => Vec::new(),
+        "fill" => fills(script, of(Sort::Text).collect()),
+        "select" => of(Sort::List)
+            .map(|list| {
+                let value = one_of(&options(list, request));
+                step(tool, [("target", one_of(&[&list.name])), ("value", value)])
+            })
+            .collect(),
+        "press" => {
+            // A lone field, such as a search box, may have no button.
+            let has_button = of(Sort::Button).any(|button| button.mention.is_some());
+            let wanted = says("key escape esc") || (script.has_just("fill") && !has_button);
+            let keys = one_of(&["Enter", "Escape", "Tab"]);
+            Vec::from_iter(wanted.then(|| step(tool, [("value", keys)])))
         }
-        "select" => {
-            let selects = script
-                .controls
-                .iter()
-                .filter(|named| !named.control.options.is_empty() && untouched(&named.control));
-            let choose = |Named { name, control }: &Named| {
-                step(tool, [("target", one_of(&[name])), ("value", one_of(&control.options))])
-            };
-            selects.map(choose).collect()
+        "scroll" => {
+            let verb = |clause: &Span| request.said(clause.clone()).next();
+            let wanted = request.clauses.iter().filter_map(verb).any(|verb| verb.text == "scroll");
+            Vec::from_iter(wanted.then(|| step(tool, [("value", one_of(&["down", "up"]))])))
         }
-        "press" => vec![step(tool, [("value", one_of(&["Enter", "Escape", "Tab"]))])],
-        "scroll" => vec![step(tool, [("value", one_of(&["down", "up"]))])],
+        // Our own code reports what was done.
+        "done" if mode == Mode::Interact => vec![step(tool, [])],
+        "request_mode" if mode == Mode::Interact && !board.left.is_empty() => Vec::new(),
+        _ if tool != "done" && script.has_just(tool) => Vec::new(),
         _ => Vec::from_iter(declaration(tool).map(|declared| {
             let schema = declared.spec().schema;
             let required =
@@ -64,6 +63,57 @@ fn alternatives(script: &Script, tool: &str) -> Vec<Value> {
             step(tool, wanted.map(|name| (name, schema["properties"][name].clone())))
         })),
     }
+}
+
+/// A value is typed once, unless the request or the field's name asks for it again.
+fn fills(script: &Script, fields: Vec<&Control>) -> Vec<Value> {
+    let Script { request, board, .. } = script;
+    let mentioned = board.controls.iter().filter_map(|control| Some(control.mention.clone()?.span));
+    let named: Vec<Span> = mentioned.chain(board.spent()).collect();
+    let Some(phrases) = values::phrases(request, &named) else {
+        let any = json!({ "type": "string" });
+        return Vec::from_iter(
+            names(fields).map(|it| step("fill", [("target", it), ("value", any)])),
+        );
+    };
+    let is_fresh = |span: &&Span| !board.typed.iter().any(|typed| overlap(typed, span));
+    let fresh: Vec<&Span> = phrases.iter().filter(is_fresh).collect();
+    let repeats = |field: &&Control| {
+        field.mention.is_some()
+            || request.says(request.all(), "both each every all twice")
+            || words(&field.name)
+                .iter()
+                .any(|word| is_among(&word.text, "confirm repeat verify again retype"))
+    };
+    let (repeating, others): (Vec<_>, Vec<_>) =
+        fields.into_iter().partition(|field| !board.typed.is_empty() && repeats(field));
+    let again = fresh.iter().copied().chain(&board.typed).collect();
+    let fill = |(fields, spans): (Vec<&Control>, Vec<&Span>)| {
+        let mut values: Vec<&str> =
+            spans.into_iter().map(|span| &request.text[span.clone()]).collect();
+        values.sort_unstable();
+        values.dedup();
+        let target = names(fields).filter(|_| !values.is_empty())?;
+        Some(step("fill", [("target", target), ("value", one_of(&values))]))
+    };
+    [(others, fresh), (repeating, again)].into_iter().filter_map(fill).collect()
+}
+
+/// The options of a list that the request names or, if it names none, all of them.
+pub fn options(list: &Control, request: &Request) -> Vec<String> {
+    let all = || list.facts.options.iter().filter(|option| !option.is_empty()).cloned();
+    let named: Vec<String> = all().filter(|option| !request.find(option).is_empty()).collect();
+    match named.len() {
+        0 => all().collect(),
+        // A list box takes several options in one step.
+        2.. if list.facts.role == "listbox" => vec![named.join(", ")],
+        _ => named,
+    }
+}
+
+fn names<'a>(controls: impl IntoIterator<Item = &'a Control>) -> Option<Value> {
+    let names: Vec<&String> = controls.into_iter().map(|control| &control.name).collect();
+    (!names.is_empty()).then(|| one_of(&names))
 }
 
 fn one_of(values: &[impl AsRef<str>]) -> Value {
