@@ -84,9 +84,9 @@ fn test_program(name: &str, usual: Profile, passed: Passed) -> Result<()> {
     build::all(profile)?;
     let mut command = profile.cargo("run");
     command.args(["--package", "outrigger-tests", "--bin", name]);
-    if name == "bench" {
-        // Its tokenizer is behind a feature, to keep it out of the tests' build.
-        command.arg("--all-features");
+    if matches!(name, "bench" | "eval") {
+        // What only they need is behind a feature, to keep it out of the tests' build.
+        command.args(["--features", name]);
     }
     command.arg("--").args(arguments);
     command.env("OUTRIGGER_BROWSER", browser).run()

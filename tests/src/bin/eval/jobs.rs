@@ -60,7 +60,10 @@ fn toggle(attributes: &str, label: &str) -> String {
 }
 
 fn form(fields: &[String], button: &str) -> String {
-    format!("<form method=post action=/result>{}<p><button>{button}</button></form>", fields.concat())
+    format!(
+        "<form method=post action=/result>{}<p><button>{button}</button></form>",
+        fields.concat()
+    )
 }
 
 fn address(rng: &mut Rng) -> Job {
@@ -80,7 +83,10 @@ fn booking(rng: &mut Rng) -> Job {
     let radios = places.map(|place| toggle(&format!("type=radio name=place value={place}"), place));
     Job {
         request: format!("Book a table for {who} on {day}, in the {place}"),
-        markup: form(&[input("Guest", "who"), select("Day", "day", &days), radios.concat()], "Book"),
+        markup: form(
+            &[input("Guest", "who"), select("Day", "day", &days), radios.concat()],
+            "Book",
+        ),
         wanted: Wanted::Sent(vec![("who", who), ("day", day), ("place", place)]),
     }
 }
