@@ -1,14 +1,14 @@
 //! Options → Safety.
 
 use leptos::prelude::*;
-use protocol::{approval::Grant, panel::Request, settings::Settings};
+use protocol::{approval::Grant, backup::host_patterns, panel::Request, settings::Settings};
 use serde::de::IgnoredAny;
 
 use super::group;
 use crate::{
     app::App,
     format,
-    widgets::{Icon, button, effect_label, focus, icon_button},
+    widgets::{Icon, button, focus, icon_button},
 };
 
 pub fn section(app: App, _place: Memo<String>) -> AnyView {
@@ -43,7 +43,7 @@ fn grants(app: App) -> impl IntoView {
     let refocused = window_event_listener(leptos::ev::focus, move |_| load());
     on_cleanup(move || refocused.remove());
     let row = move |grant: Grant| {
-        let about = format!("{}, since {}", effect_label(grant.effect), format::date(grant.at));
+        let about = format!("{}, since {}", grant.effect.label(), format::date(grant.at));
         let origin = grant.origin.clone();
         let revoke = move || {
             app.ask(Request::RevokeGrant { grant: grant.clone() }, move |_: IgnoredAny| load())
@@ -75,7 +75,7 @@ fn hosts(app: App, id: &'static str, label: &'static str, list: HostList) -> imp
     let (typed, problem) = (RwSignal::new(String::new()), RwSignal::new(None));
     let add = move |event: web_sys::SubmitEvent| {
         event.prevent_default();
-        let parsed = patterns(&typed.get_untracked());
+        let parsed = host_patterns(&typed.get_untracked());
         problem.set(parsed.clone().err());
         let Ok(added) = parsed else { return };
         let change = |settings: &mut Settings| {
@@ -116,44 +116,5 @@ fn hosts(app: App, id: &'static str, label: &'static str, list: HostList) -> imp
             <button type="submit" class="button">"Add"</button>
         </form>
         <p class="error" role="alert">{problem}</p>
-    }
-}
-
-/// Reads host patterns as people paste them: several at once, or as whole addresses.
-fn patterns(typed: &str) -> Result<Vec<String>, String> {
-    let pattern = |word: &str| {
-        let address =
-            if word.contains("://") { word.to_owned() } else { format!("https://{word}") };
-        let url = format::web_url(&address);
-        let host = url
-            .as_ref()
-            .and_then(|url| url.host_str())
-            .map(|host| host.trim_matches('.').replace("%2A", "*"));
-        host.filter(|host| host.chars().all(|c| c.is_ascii_alphanumeric() || "*.-_[]:".contains(c)))
-            .filter(|host| host.contains(char::is_alphanumeric))
-            .ok_or(format!("“{word}” is not a host. Write it like example.com or *.example.com."))
-    };
-    let words = typed.split(|c: char| c.is_whitespace() || ",;".contains(c));
-    words.filter(|word| !word.is_empty()).map(pattern).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn pasted_addresses_become_hosts() {
-        let hosts = patterns(" https://My.Example.com:8443/a?b, *.corp.test; *bank* bücher.test. ");
-        assert_eq!(
-            hosts.unwrap(),
-            ["my.example.com", "*.corp.test", "*bank*", "xn--bcher-kva.test"]
-        );
-    }
-
-    #[test]
-    fn what_is_no_host_is_named() {
-        for word in ["*", "chrome://settings", "a!b"] {
-            assert!(patterns(&format!("ok.test {word}")).unwrap_err().contains(word));
-        }
     }
 }

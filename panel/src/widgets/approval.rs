@@ -9,18 +9,6 @@ use protocol::{
 use super::{Icon, facts, focus};
 use crate::app::App;
 
-pub fn effect_label(effect: Effect) -> &'static str {
-    match effect {
-        Effect::Read => "Read this site",
-        Effect::Change => "Change the page",
-        Effect::Submit => "Submit a form",
-        Effect::Irreversible => "Cannot be undone",
-        Effect::Transfer => "Send data to another site",
-        Effect::SiteData => "Use cookies and storage",
-        Effect::FullControl => "Full control of the site",
-    }
-}
-
 /// A waiting card never takes the focus: a key meant for the composer must not answer it.
 pub fn approval_card(app: App, approval: Approval, decision: Option<Decision>) -> AnyView {
     let Approval { id, card } = approval;
@@ -64,7 +52,7 @@ pub fn approval_card(app: App, approval: Approval, decision: Option<Decision>) -
     };
     view! {
         <div class="card waiting" class:grave=grave role="group" aria-label="Approval needed">
-            <p class="eyebrow">{Icon::Shield.view()}{effect_label(card.effect)}</p>
+            <p class="eyebrow">{Icon::Shield.view()}{card.effect.label()}</p>
             <p class="action">{card.action}</p>
             {details}
             <div class="buttons">

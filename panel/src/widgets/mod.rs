@@ -5,7 +5,7 @@ mod icon;
 
 use std::time::Duration;
 
-pub use approval::{approval_card, effect_label};
+pub use approval::approval_card;
 pub use icon::Icon;
 use leptos::{html::ElementType, prelude::*, task::spawn_local};
 use wasm_bindgen::{JsCast, JsValue};
@@ -141,5 +141,5 @@ pub fn facts<Name: Into<String>>(facts: impl IntoIterator<Item = (Name, String)>
         view! { <dt>{name}</dt><dd>{value}</dd> }
     };
     let rows: Vec<_> = facts.into_iter().map(fact).collect();
-    (!rows.is_empty()).then(|| view! { <dl class="facts">{rows}</dl> }).into_any()
+    (!rows.is_empty()).then(|| view! { <dl class="facts" tabindex="0">{rows}</dl> }).into_any()
 }
