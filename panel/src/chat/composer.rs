@@ -21,17 +21,25 @@ pub fn composer(session: Session) -> impl IntoView {
     let sending = RwSignal::new(false);
     let written =
         Memo::new(move |_| !draft.text.read().trim().is_empty() || !draft.files.read().is_empty());
-    let ready = Memo::new(move |_| written.get() && !sending.get() && draft.reading.get() == 0);
+    let ready = Memo::new(move |_| written.get() && !sending.get());
+    let queued = RwSignal::new(false);
     let submit = move || {
         if ready.get_untracked() {
             sending.set(true);
+            queued.set(true);
             focus("message");
+        }
+    };
+    // A message that is sent while its files are still being read waits for them.
+    Effect::new(move || {
+        if queued.get() && draft.reading.get() == 0 {
+            queued.set(false);
             spawn_local(async move {
                 send_draft(session).await;
                 sending.set(false);
             });
         }
-    };
+    });
     let key_down = move |event: KeyboardEvent| {
         let key = pressed_key(&event);
         if menu.handle_key(&key) || mentions.handle_key(&key) {
