@@ -161,5 +161,7 @@ fn showing(control: &Node, opened: bool) -> Vec<(Node, String)> {
             Some(identity) => Some((line.node.clone(), identity.label().to_owned())),
             None => Some((line.node.parent()?, line.text)),
         });
-    plain.filter(|(option, _)| first_time(option)).collect()
+    let is_part =
+        |option: &Node| option.lineage().skip(1).take(3).any(|holder| seen.holds(&holder));
+    plain.filter(|(option, _)| !is_part(option) && first_time(option)).collect()
 }

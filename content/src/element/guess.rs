@@ -21,13 +21,23 @@ pub fn label(element: &Node, role: &str) -> String {
             .or_else(|| icon(element))
     };
     let guess = guess
+        .or_else(|| swatch(element, role))
         .or_else(|| attribute(js!("name")))
         .or_else(|| attribute(js!("data-testid")))
         .or_else(|| attribute(js!("id")))
         .or_else(|| element.attr(js!("href")).and_then(|href| file_stem(&href)))
-        .or_else(|| attribute(js!("class")))
+        .or_else(|| {
+            Some(crate::element::row::first_class(element))
+                .filter(|class| !class.is_empty() && is_wordy(class))
+        })
         .or_else(|| element.attr(js!("fill")));
     clip(&collapsed(&guess.unwrap_or_default()), 40)
+}
+
+/// An empty box that is given a colour of its own stands for that colour.
+fn swatch(element: &Node, role: &str) -> Option<String> {
+    let colour = element.prop("style").string("backgroundColor");
+    (!colour.is_empty() && !role::is_field(role)).then_some(colour)
 }
 
 /// Generated ids and class names tell a reader nothing.

@@ -130,6 +130,11 @@ impl Reader<'_> {
 
     fn children(&mut self, element: &Node, tag: &str, depth: usize) {
         let start = self.text.len();
+        // Generated content is slow to ask for, and on links and inner parts it only decorates.
+        let is_thorough = tag == "label" || depth == 0 && tag != "a";
+        if is_thorough {
+            self.generated(element, js!("::before"));
+        }
         for child in element.children(tag) {
             match child.node_type() {
                 _ if self.text.len() > CONTENT_LIMIT || depth > MAX_DEPTH => return,
@@ -138,8 +143,10 @@ impl Reader<'_> {
                 _ => {}
             }
         }
-        // Generated content is slow to ask for, and beside real text it is decoration.
-        if self.text[start..].trim().is_empty() {
+        if is_thorough {
+            self.push(" ");
+            self.generated(element, js!("::after"));
+        } else if self.text[start..].trim().is_empty() {
             self.generated(element, js!("::before"));
             self.generated(element, js!("::after"));
         }

@@ -94,10 +94,11 @@ pub fn tail(element: &Node, role: &str) -> String {
         _ => {}
     }
     // Most controls have no state at all, and one test says so.
-    let stateful =
-        js!(":disabled,[aria-disabled=true],[aria-disabled=true] *,[aria-expanded],summary,\
-        [aria-selected=true],[aria-pressed=true],[aria-current],[required],[aria-required=true],\
-        [readonly],[aria-readonly=true],[aria-invalid=true],:user-invalid");
+    let stateful = js!(
+        ":disabled,[aria-disabled=true],[aria-disabled=true] *,[aria-expanded],summary,\
+        [aria-selected=true],option:checked,[aria-pressed=true],[aria-current],[required],[aria-required=true],\
+        [readonly],[aria-readonly=true],[aria-invalid=true],:user-invalid"
+    );
     if !element.matches(stateful) {
         return tail;
     }
@@ -107,7 +108,7 @@ pub fn tail(element: &Node, role: &str) -> String {
             js!("[aria-expanded=false]:not([role=combobox]),details:not([open])>summary"),
             " collapsed",
         ),
-        (js!("[aria-selected=true]"), " selected"),
+        (js!("[aria-selected=true],option:checked"), " selected"),
         (js!("[aria-pressed=true]"), " pressed"),
         (js!("[aria-current]:not([aria-current=false])"), " current"),
         (js!("[required],[aria-required=true]"), " required"),
@@ -137,7 +138,7 @@ fn field(element: &Node, tail: &mut String) {
             tail.extend([" ", &bound(js!("min"), "0"), "..", &bound(js!("max"), "100")]);
         }
         Entry::Picker => tail.extend([" ", &element.string("type")]),
-        Entry::Select => {
+        Entry::Select if !element.flag("multiple") && element.float("size") <= 1.0 => {
             let names = option_names(element);
             let shown: Vec<String> =
                 names.iter().take(OPTIONS_SHOWN).map(|name| clip(name, 40)).collect();

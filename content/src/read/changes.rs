@@ -177,7 +177,7 @@ pub fn since(call: u32, tokens: usize) -> Option<View> {
         view.lines.push(format!("- {}{}", clip(&line.text, 60), number.unwrap_or_default()));
     }
     if removed.len() > REMOVALS_SHOWN {
-        view.lines.push(format!("- and {} more lines", removed.len() - REMOVALS_SHOWN));
+        view.lines.push(format!("- and {} more", removed.len() - REMOVALS_SHOWN));
     }
     if added.is_empty()
         && removed.is_empty()

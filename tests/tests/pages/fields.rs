@@ -153,6 +153,10 @@ async fn select_waits_for_a_portal_whose_options_come_late() {
     stage.act(&[("select", "City", "Parma")]).await;
     assert_eq!(stage.eval::<String>("chosen").await, "Parma, Italy");
     has(&stage.fails(&[("select", "City", "Parthenon")]).await, &["\"Paris, France\""]);
+
+    stage.open(r#"<span role="button" id="pick" onclick="menu.hidden = false">Colour</span>
+        <ul id="menu" hidden onclick="pick.textContent = event.target.textContent; this.hidden = true"><li>Red<li>Green</ul>"#).await;
+    has(&stage.act(&[("select", "Colour", "Green")]).await, &["button \"Green\""]);
 }
 
 #[tokio::test]

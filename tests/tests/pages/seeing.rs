@@ -16,6 +16,8 @@ async fn a_snapshot_shows_what_a_person_sees_and_can_use() {
             <div style="cursor:pointer" onclick="out.textContent='card'">Open card</div><div id="plain">Plain row</div>
             <input id="news" type="checkbox" style="display:none"><label for="news">Newsletter</label>
             <div style="height:40px;overflow:auto"><p style="height:200px">Long</p></div>
+            <div onclick="void 0"><b style="cursor:pointer">Reply</b> <b style="cursor:pointer">Forward</b></div>
+            <div style="cursor:pointer">Mail from Ada <i class="icon-star" onclick="void 0" style="padding:8px"></i></div>
             <canvas width="100" height="40"></canvas><p id="out"></p><p id="odd"></p>
             <script>plain.addEventListener("click", () => out.textContent = "row"); odd.textContent = "half \ud83c flag 🇩🇪"</script>"##,
         )
@@ -45,7 +47,8 @@ async fn a_snapshot_shows_what_a_person_sees_and_can_use() {
             "half \u{fffd} flag 🇩🇪",
         ],
     );
-    lacks(&text, &["gone-", "Outrigger is working"]);
+    has(&text, &["clickable \"Forward\"", "clickable (star)"]);
+    lacks(&text, &["gone-", "Outrigger is working", "Reply Forward"]);
 
     has(&stage.click(&ref_of(&text, "Plain row")).await, &["+ row"]);
     has(

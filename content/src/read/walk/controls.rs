@@ -79,18 +79,19 @@ impl Walk {
             context.in_control = true;
         }
         self.add_control(element, identity, *context);
-        let opaque = matches!(
-            tag,
-            "input"
-                | "select"
-                | "textarea"
-                | "iframe"
-                | "frame"
-                | "object"
-                | "video"
-                | "audio"
-                | "canvas"
-        );
+        let opaque = tag == "select" && role != "listbox"
+            || matches!(
+                tag,
+                "input"
+                    | "option"
+                    | "textarea"
+                    | "iframe"
+                    | "frame"
+                    | "object"
+                    | "video"
+                    | "audio"
+                    | "canvas"
+            );
         !opaque && (self.texts.is_some() || !context.named || element.element_count() > 0)
     }
 
@@ -123,7 +124,7 @@ impl Walk {
         let mut identity = Identity::new(element, tag, role);
         let mut inner = element
             .all(role::controls_selector())
-            .take(4)
+            .take(12)
             .chain(element.shadow(tag).and_then(|root| root.first(role::controls_selector())));
         let first = inner.next();
         // A mere wrapper adds nothing to the controls inside it.
@@ -152,6 +153,24 @@ impl Walk {
         context.in_control = role::of_cursor(&style_of(element).cursor()).is_some();
         self.add_control(element, identity, *context);
         true
+    }
+
+    /// Removes the line of a clickable that says nothing but the names of the controls in it,
+    /// whose lines begin at `inner`. It only listens on their behalf.
+    pub(super) fn drop_wrapper(&mut self, element: &Node, inner: usize) {
+        let (before, parts) = self.lines.split_at(inner);
+        let Some(own) = before.last().filter(|line| {
+            !parts.is_empty() && line.role() == "clickable" && line.node == *element
+        }) else {
+            return;
+        };
+        let length = |line: &Line| {
+            line.identity()
+                .map_or(0, |identity| identity.name.split_whitespace().map(str::len).sum())
+        };
+        if length(own) > 0 && parts.iter().map(length).sum::<usize>() >= length(own) {
+            self.lines.remove(inner - 1);
+        }
     }
 
     fn add_control(&mut self, element: &Node, identity: Identity, context: Context) {

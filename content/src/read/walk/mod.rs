@@ -144,7 +144,11 @@ impl Walk {
             || !self.pruner.has_started()
             || self.describe(element, &tag, declared.as_deref(), &look, &mut context);
         if descend {
+            let inner = self.lines.len();
             self.children(element, &tag, &look, context);
+            if context.in_clickable {
+                self.drop_wrapper(element, inner);
+            }
         }
         if breaks {
             self.flush();
