@@ -115,6 +115,8 @@ fn compile(names: &[&str], form: Form, profile: Profile) -> Result<PathBuf> {
         // Unoptimised code makes a script that is slow both to produce and to inject.
         command.args(["--config", "profile.dev.opt-level='s'"]);
         command.args(["--config", "profile.dev.debug-assertions=false"]);
+        // The script is injected on every navigation, and its time goes on the DOM, not itself.
+        command.args(["--config", "profile.release.opt-level='z'"]);
     }
     command.run()?;
     Ok(folder.join(WASM).join(profile.folder()))

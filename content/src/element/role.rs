@@ -104,8 +104,11 @@ pub fn of_cursor(cursor: &str) -> Option<&'static str> {
 }
 
 /// The role that a handler or attribute gives to an element with none of its own.
-pub fn of_behaviour(element: &Node) -> Option<&'static str> {
-    if element.has(js!("onclick")) || probe::has_handler(element) && !is_list(element) {
+pub fn of_behaviour(element: &Node, tag: &str) -> Option<&'static str> {
+    let listens = |node: &Node| node.has(js!("onclick")) || probe::has_handler(node);
+    if listens(element) && !is_list(element)
+        || tag == "li" && element.parent().is_some_and(|list| listens(&list))
+    {
         return Some("clickable");
     }
     if !element.has_attributes() {
@@ -139,11 +142,16 @@ pub fn improvised(element: &Node) -> Option<&'static str> {
     if element.matches(js!("html,body")) {
         return None;
     }
+    let is_own = |node: &Node| !node.matches(js!("ul,ol"));
     let cursor = style_of(element).cursor();
-    let inherited = || element.parent().is_some_and(|parent| style_of(&parent).cursor() == cursor);
+    let inherited = || {
+        element
+            .parent()
+            .is_some_and(|parent| style_of(&parent).cursor() == cursor && is_own(&parent))
+    };
     of_cursor(&cursor)
-        .filter(|_| !inherited())
-        .or_else(|| of_behaviour(element).filter(|_| is_modest(element.rect())))
+        .filter(|_| !inherited() && is_own(element))
+        .or_else(|| of_behaviour(element, &element.tag()).filter(|_| is_modest(element.rect())))
         .or_else(|| sight::is_scroller(element).then_some("scrollable"))
 }
 

@@ -212,15 +212,15 @@ impl Walk {
 
 /// In a clickable row every cursor is a pointer, so only a handler shows the row's own buttons.
 fn is_icon_button(element: &Node, tag: &str) -> bool {
-    role::of_behaviour(element).is_some()
+    role::of_behaviour(element, tag).is_some()
         && !matches!(tag, "td" | "th")
         && (1.0..120.0).contains(&element.rect().width)
 }
 
 fn improvised_role(element: &Node, tag: &str, look: &Look) -> Option<&'static str> {
-    if matches!(tag, "html" | "body" | "slot") {
+    if matches!(tag, "html" | "body" | "slot" | "ul" | "ol") {
         return None;
     }
     role::of_cursor(&look.style.cursor())
-        .or_else(|| role::of_behaviour(element).filter(|_| role::is_modest(element.rect())))
+        .or_else(|| role::of_behaviour(element, tag).filter(|_| role::is_modest(element.rect())))
 }

@@ -77,9 +77,7 @@ impl Walk {
             zone: Zone::Visible,
             named: false,
             faint: false,
-            in_control: root
-                .parent()
-                .is_some_and(|parent| role::of_cursor(&style_of(&parent).cursor()).is_some()),
+            in_control: root.parent().and_then(|parent| role::operated_by(&parent)).is_some(),
             in_clickable: false,
             in_dialog: false,
             in_cell: false,
