@@ -23,3 +23,7 @@ pub const ELICITATION: Duration = Duration::from_secs(15 * 60);
 
 /// Lets a last message, such as a cancellation, leave before the process ends.
 pub const FAREWELL: Duration = Duration::from_millis(100);
+
+/// How often a host looks whether it has been uninstalled or forgotten. No client could find it
+/// then, so it leaves, and the extension starts another if it can.
+pub const RECORD_CHECK: Duration = Duration::from_secs(2);

@@ -14,6 +14,12 @@ use crate::error::{At, Error, Result};
 /// Relocates all per-user state. The browser and its clients must see the same value.
 pub const HOME_VARIABLE: &str = "OUTRIGGER_HOME";
 
+// `uninstall` removes these folders whole, so their names must not be ones that a user's own
+// folders have, wherever the variable points.
+pub(crate) const SECRETS: &str = "pairing-secrets";
+pub(crate) const PROFILES: &str = "known-profiles";
+pub(crate) const SOCKETS: &str = "host-sockets";
+
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
 
@@ -47,7 +53,7 @@ impl Home {
 
     /// The secret that `client` is known by, made on first use.
     pub fn secret(&self, client: &str) -> Result<String> {
-        let path = self.folder("secrets")?.join(format!("{}.json", file_name(client)));
+        let path = self.folder(SECRETS)?.join(format!("{}.json", file_name(client)));
         match read(&path)? {
             Some(secret) => Ok(secret),
             None => write_once(&path, token()),
@@ -119,6 +125,6 @@ mod tests {
         let secrets = ["cursor", "Cursor", "../cursor", ""].map(|name| home.secret(name).unwrap());
         assert_eq!(secrets.iter().collect::<std::collections::HashSet<_>>().len(), 4);
         assert_eq!(home.secret("cursor").unwrap(), secrets[0]);
-        assert_eq!(fs::read_dir(folder.path().join("secrets")).unwrap().count(), 4);
+        assert_eq!(fs::read_dir(folder.path().join(SECRETS)).unwrap().count(), 4);
     }
 }

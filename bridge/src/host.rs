@@ -20,6 +20,7 @@ use tokio::{
 use tokio_util::codec::FramedRead;
 
 use crate::{
+    deadlines,
     home::{self, Home},
     private::Private,
     profile::Profile,
@@ -59,8 +60,12 @@ async fn serve() -> Result<()> {
         () = async { while messages.next().await.is_some() {} } => return Ok(()),
     };
     let mut host = Host::open(home, id, name, private.as_ref())?;
+    let mut checks = tokio::time::interval(deadlines::RECORD_CHECK);
     loop {
         tokio::select! {
+            _ = checks.tick() => if !host.home.profile_file(&host.profile.id, "json").exists() {
+                return Ok(());
+            },
             message = messages.next() => match message {
                 Some(message) => host.handle(message?)?,
                 None => return Ok(()),
@@ -88,7 +93,7 @@ fn from_extension() -> impl Stream<Item = Result<ToHost>> {
 /// Waits until no other host serves this profile: the last one may still be on its way out,
 /// and a copy of a profile has the same id as the original.
 async fn take_turn(home: &Home, id: &str) -> Result<File> {
-    home.folder("profiles")?;
+    home.folder(home::PROFILES)?;
     let lock = File::create(home.profile_file(id, "lock"))?;
     Ok(tokio::task::spawn_blocking(move || lock.lock().map(|()| lock)).await??)
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     error::{At, Error, Result},
-    home::{self, Home, file_name},
+    home::{self, Home, PROFILES, file_name},
     restart::Restart,
 };
 
@@ -23,7 +23,7 @@ pub struct Profile {
 
 impl Home {
     pub(crate) fn profile_file(&self, id: &str, extension: &str) -> PathBuf {
-        self.path().join("profiles").join(format!("{}.{extension}", file_name(id)))
+        self.path().join(PROFILES).join(format!("{}.{extension}", file_name(id)))
     }
 
     fn default_file(&self) -> PathBuf {
@@ -35,7 +35,7 @@ impl Home {
     }
 
     pub fn profiles(&self) -> Result<Vec<Profile>> {
-        let folder = self.path().join("profiles");
+        let folder = self.path().join(PROFILES);
         if !folder.exists() {
             return Ok(Vec::new());
         }
@@ -53,7 +53,7 @@ impl Home {
     /// The first profile ever recorded becomes the default, and stays so while it is closed:
     /// a command must never land in whichever browser happens to be open.
     pub fn record(&self, profile: &Profile) -> Result<()> {
-        self.folder("profiles")?;
+        self.folder(PROFILES)?;
         home::write_once(&self.default_file(), profile.id.clone())?;
         home::write(&self.profile_file(&profile.id, "json"), profile)
     }
@@ -75,9 +75,9 @@ impl Home {
         Ok(())
     }
 
-    /// Forgets every profile and secret, which also cuts new clients off from running hosts.
+    /// Forgets every profile and secret, which also makes running hosts leave.
     pub(crate) fn clear(&self) -> Result<()> {
-        for folder in ["profiles", "secrets", "run"].map(|name| self.path().join(name)) {
+        for folder in [PROFILES, home::SECRETS, home::SOCKETS].map(|name| self.path().join(name)) {
             if folder.exists() {
                 fs::remove_dir_all(&folder).at(&folder)?;
             }

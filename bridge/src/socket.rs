@@ -17,7 +17,7 @@ use tokio_util::{
 
 use crate::{
     error::Result,
-    home::{Home, token},
+    home::{Home, SOCKETS, token},
 };
 
 /// Native messaging's framing, which the sockets use too: a 32-bit length in native byte order.
@@ -51,7 +51,7 @@ pub(crate) fn new_address(home: &Home) -> Result<std::path::PathBuf> {
         return Ok(format!(r"\\.\pipe\outrigger-{}", token()).into());
     }
     // A socket's whole path must fit in about 100 bytes.
-    Ok(home.folder("run")?.join(&token()[..8]))
+    Ok(home.folder(SOCKETS)?.join(&token()[..8]))
 }
 
 pub(crate) fn listen(address: &Path) -> io::Result<Listener> {

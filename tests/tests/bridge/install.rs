@@ -35,6 +35,11 @@ async fn a_browser_that_is_already_open_works_once_the_program_is_installed() {
     assert_eq!(site.requests_to("/save")[0].field("name"), "Ada");
     assert_eq!(host_error().await, None);
     assert!(user.run(&["doctor"]).await.ok().contains("connected to extension"));
+
+    user.run(&["uninstall"]).await.ok();
+    outrigger_tests::eventually("the host to leave", host_error).await;
+    user.run(&["install", "--user-data-dir", folder]).await.ok();
+    mcp.done("get_agent_state", json!({})).await;
 }
 
 #[tokio::test]
@@ -44,7 +49,7 @@ async fn only_this_user_can_reach_the_host_and_no_port_listens() {
     let mcp = user.paired_mcp(&browser, "Editor", &[]).await;
     let profile = user.state().choose(None).unwrap();
     let secret =
-        fs::read_dir(user.state().path().join("secrets")).unwrap().next().unwrap().unwrap();
+        fs::read_dir(user.state().path().join("pairing-secrets")).unwrap().next().unwrap().unwrap();
     for file in [&profile.address, &secret.path()] {
         for path in [file, file.parent().unwrap()] {
             assert_eq!(fs::metadata(path).unwrap().permissions().mode() & 0o077, 0, "{path:?}");

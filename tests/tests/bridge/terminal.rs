@@ -114,12 +114,9 @@ async fn replay_takes_values_as_text_and_fails_at_a_step_that_fails() {
 #[tokio::test]
 async fn an_approval_is_asked_for_on_a_terminal() {
     let (site, kept) = (Site::start(), Kept::start().await);
-    fs::write(
-        kept.user.path("work/send.yaml"),
-        "name: Send\nsteps: [{action: click, target: Send}]",
-    )
-    .unwrap();
-    let command = format!("outrigger replay send.yaml --profile private --url {}", message(&site));
+    let open = json!({"url": message(&site)});
+    kept.call("navigate", open.clone()).await.ok();
+    let command = format!("outrigger call --profile private act '{}'", click("Send"));
     for (typed, sent) in [("\n", 0), ("y\n", 1)] {
         let mut terminal = kept.user.program("script");
         terminal.args(["--quiet", "--return", "--command", &command, "/dev/null"]);
@@ -137,7 +134,8 @@ async fn an_approval_is_asked_for_on_a_terminal() {
         assert_eq!(terminal.wait().await.unwrap().success(), sent == 1);
         assert_eq!(site.posts().len(), sent);
     }
-    kept.run(&["replay", "send.yaml", "--yes", "--url", &message(&site)]).await.ok();
+    kept.call("navigate", open).await.ok();
+    kept.run(&["call", "--yes", "act", &click("Send").to_string()]).await.ok();
     assert_eq!(site.posts().len(), 2);
     kept.end().await;
 }
