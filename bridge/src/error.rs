@@ -28,8 +28,8 @@ pub enum Error {
          it, or run `outrigger doctor`."
     )]
     NotConnected(String),
-    #[error("Could not start {program}: {cause}.")]
-    Start { program: String, cause: io::Error },
+    #[error("The browser profile \"{name}\" is closed, and cannot be started. {cause}")]
+    Start { name: String, cause: Box<Error> },
     #[error(
         "This client is not paired yet. Ask the user to open the Outrigger panel and allow the \
          client with the code {0}, then call again."

@@ -52,7 +52,7 @@ impl Home {
 
     /// The first profile ever recorded becomes the default, and stays so while it is closed:
     /// a command must never land in whichever browser happens to be open.
-    pub fn record(&self, profile: &Profile) -> Result<()> {
+    pub(crate) fn record(&self, profile: &Profile) -> Result<()> {
         self.folder(PROFILES)?;
         home::write_once(&self.default_file(), profile.id.clone())?;
         home::write(&self.profile_file(&profile.id, "json"), profile)

@@ -10,7 +10,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
-use crate::error::{At, Error, Result};
+use crate::error::{At, Result};
 
 /// Switches that belong to one run: they open a control port, or a particular window.
 const NOT_REPEATED: [&str; 5] =
@@ -89,9 +89,7 @@ impl Restart {
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let started = tokio::process::Command::from(command).spawn();
-        let program = self.program.display().to_string();
-        started.map(drop).map_err(|cause| Error::Start { program, cause })
+        tokio::process::Command::from(command).spawn().map(drop).at(&self.program)
     }
 }
 

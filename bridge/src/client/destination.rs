@@ -96,7 +96,10 @@ impl Destination {
                         return Ok(link);
                     }
                     if let Some(browser) = profile.restart.filter(|b| !started && !b.is_running()) {
-                        browser.start()?;
+                        let name = profile.name;
+                        browser
+                            .start()
+                            .map_err(|cause| Error::Start { name, cause: cause.into() })?;
                         started = true;
                     }
                 }

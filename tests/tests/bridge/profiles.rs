@@ -37,13 +37,11 @@ async fn a_call_reaches_the_chosen_profile_or_none() {
     user.run(&["call", "--profile", "Club", "navigate", &open.to_string()])
         .await
         .fails_with("\"Home\", \"Work\"");
+    // Its folder goes with it, so it cannot be started again.
+    let folder = work.launched().profile().path().display().to_string();
     drop(work);
-    // As if that browser had been removed, so that it cannot be started again.
-    let mut gone = user.state().choose(Some("Work")).unwrap();
-    gone.restart.as_mut().unwrap().program = user.path("removed-browser");
-    user.state().record(&gone).unwrap();
     let refusal = at_work.failed("navigate", open).await;
-    assert!(refusal.contains("removed-browser"), "{refusal}");
+    assert!(refusal.contains("\"Work\" is closed") && refusal.contains(&folder), "{refusal}");
     assert!(site.requests_to("/other").is_empty());
 
     assert!(user.run(&["profiles", "--default", "Home"]).await.ok().contains("\"Home\" (default"));

@@ -30,7 +30,8 @@ async fn typescript_client_does_everything(revision: &str) {
     assert!(seen["progress"].to_string().contains("Save"), "{}", seen["progress"]);
 
     let blocks = seen["picture"]["content"].as_array().unwrap();
-    let image = blocks.iter().find(|block| block["type"] == "image").unwrap();
+    let image = blocks.iter().find(|block| block["type"] == "image");
+    let image = image.unwrap_or_else(|| panic!("{blocks:?}"));
     assert!(BASE64_STANDARD.decode(image["data"].as_str().unwrap()).unwrap().starts_with(PNG));
 
     let questions = seen["questions"].as_array().unwrap();

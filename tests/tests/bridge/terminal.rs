@@ -74,7 +74,8 @@ async fn run_shows_its_steps_and_succeeds_only_when_the_job_is_done() {
         model.set_scope(json!({"sites": [], "change": true, "submit": true}));
         let (name, address) = (model.name().to_string(), model.address());
         let options = ["--url", url, "--model", &name, "--base-url", &address, "--tier", "large"];
-        let mut command = kept.user.outrigger(&["run", "Do it", "--profile", "private"]);
+        let mut command =
+            kept.user.outrigger(&["run", "Save or send the form", "--profile", "private"]);
         let finished =
             Finished::of(command.args(options).env("OUTRIGGER_API_KEY", "test-key\n")).await;
         assert_eq!(model.site().posts()[0].header("authorization"), Some("Bearer test-key"));
