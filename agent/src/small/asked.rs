@@ -5,6 +5,9 @@ use protocol::intent::{Candidate, ControlKind};
 use super::request::{Request, Span, is_among, is_filler, overlap, words};
 use crate::gate::vocabulary::{Sense, Words};
 
+/// How well a mention fits a control: its length, the words shared with the row, and whether it is exact.
+type Fit = (usize, usize, bool);
+
 /// Verbs that tell the agent to operate a control.
 pub const POINTING: &str = "click press hit tap push open go follow switch expand collapse close \
     dismiss choose select pick tick check untick uncheck deselect enable disable turn accept focus";
@@ -107,7 +110,7 @@ fn without_worse_fits(
         Some((span.clone(), Sort::of(control) == Sort::Text, (span.len(), in_row.count(), exact)))
     };
     let fits: Vec<_> = controls.iter().zip(found).map(fit).collect();
-    let keep = |(mention, fit): (&Option<Mention>, &Option<(Span, bool, (usize, usize, bool))>)| {
+    let keep = |(mention, fit): (&Option<Mention>, &Option<(Span, bool, Fit)>)| {
         let (span, is_text, fit) = fit.as_ref()?;
         let beaten = fits.iter().flatten().any(|(other, other_is_text, other_fit)| {
             overlap(span, other)
