@@ -10,7 +10,7 @@ use crate::{
     act::{aim, operate, options, resolve, settle, simulate, watch},
     dom::{next_frame, sight},
     element::{name, secret},
-    frames, overlay, probe,
+    frames, login, overlay, probe,
     read::{self, changes, extract, find, inspect, snapshot},
     refs, site,
 };
@@ -144,6 +144,11 @@ async fn handle(request: Request) -> Result<Box<RawValue>, Problem> {
         }
         Request::Alter { element, alteration, name, value } => {
             site::alter(&refs::element(element)?, alteration, &name, &value).and_then(json)
+        }
+        Request::TypedLogin => json(login::typed()),
+        Request::FillLogin(credentials) => {
+            login::fill(&credentials);
+            json(())
         }
         Request::Metrics => json(site::metrics()),
     }

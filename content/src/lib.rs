@@ -24,6 +24,7 @@ mod dispatch;
 mod dom;
 mod element;
 mod frames;
+mod login;
 mod overlay;
 mod probe;
 mod read;

@@ -1,4 +1,4 @@
-//! Saved logins: what our pages ask of the worker, and what the worker asks of a web page.
+//! Saved logins: what our pages ask of the worker about them.
 
 use serde::{Deserialize, Serialize};
 
@@ -72,13 +72,4 @@ pub struct Login {
     pub username: String,
     /// It is filled in whenever its site shows a sign-in form.
     pub automatic: bool,
-}
-
-/// Sent to a page as `{login: JSON}`, and answered with JSON.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum PageRequest {
-    /// `Option<Credentials>`.
-    Read,
-    /// Fills an empty sign-in form: `()`.
-    Fill(Credentials),
 }

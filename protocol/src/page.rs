@@ -102,6 +102,10 @@ pub enum Request {
     Alter { element: Ref, alteration: Alteration, name: String, value: String },
     /// `String`.
     Metrics,
+    /// The login that is typed into the page: `Option<Credentials>`.
+    TypedLogin,
+    /// Fill an empty sign-in form: `()`.
+    FillLogin(crate::login::Credentials),
 }
 
 impl Request {

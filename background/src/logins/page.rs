@@ -3,12 +3,10 @@
 use chrome::runtime::{self, Port, Sender};
 use protocol::{
     TabId,
-    login::{AUTOFILL_PORT, Credentials, PageRequest},
+    login::{AUTOFILL_PORT, Credentials},
+    page::Request,
 };
-use serde::{
-    Deserialize,
-    de::{DeserializeOwned, IgnoredAny},
-};
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::json;
 use url::Url;
 
@@ -16,44 +14,30 @@ use super::{
     site,
     vault::{Saved, State},
 };
-use crate::{Error, Result};
+use crate::{Error, Result, worker::worker};
 
-const CONTENT_SCRIPT: &str = "content.js";
 const LOADER: &str = "autofill.js";
 
 /// Asks one document, so that a navigation in between cannot hand a password to another site.
-async fn ask<T: DeserializeOwned + Default>(
-    tab: TabId,
-    document: &str,
-    request: PageRequest,
-) -> Result<T> {
-    let target = json!({ "tabId": tab, "documentIds": [document] });
-    let script = json!({ "target": target, "files": [CONTENT_SCRIPT], "injectImmediately": true });
-    chrome::call::<IgnoredAny, _>("scripting.executeScript", (script,)).await?;
-    let message = json!({ "login": json!(request).to_string() });
-    let to = json!({ "documentId": document });
-    let reply: String = chrome::call("tabs.sendMessage", (tab, message, to)).await?;
-    Ok(serde_json::from_str(&reply).unwrap_or_default())
+async fn ask<T: DeserializeOwned>(tab: TabId, document: &str, request: Request) -> Result<T> {
+    worker()
+        .engine
+        .ask(tab, document, request)
+        .await
+        .map_err(|failure| Error::Invalid(failure.text))
 }
 
 /// The login that is typed into a tab, with the origin of the frame that holds it.
 pub async fn typed_login(tab: TabId) -> Result<(String, Credentials)> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Frame {
-        url: String,
-        document_id: String,
-    }
     let shown = chrome::tabs::get(tab).await?;
     if shown.incognito {
         return Err(Error::Invalid("Logins are not saved from incognito windows.".into()));
     }
     site(&shown.url)?;
-    let frames: Vec<Frame> =
-        chrome::call("webNavigation.getAllFrames", (json!({ "tabId": tab }),)).await?;
+    let frames = chrome::navigation::frames(tab).await?;
     for frame in frames.iter().filter(|frame| frame.url.starts_with("http")) {
         let Ok(origin) = site(&frame.url) else { continue };
-        if let Ok(Some(credentials)) = ask(tab, &frame.document_id, PageRequest::Read).await {
+        if let Ok(Some(credentials)) = ask(tab, &frame.document_id, Request::TypedLogin).await {
             return Ok((origin, credentials));
         }
     }
@@ -107,7 +91,7 @@ async fn fill(sender: Sender) -> Result<()> {
     }
     let vault = State::load().await?.unlocked()?;
     match vault.on(&origin).find(|saved| saved.login.automatic) {
-        Some(saved) => ask(tab.id, &document, PageRequest::Fill(saved.credentials())).await,
+        Some(saved) => ask(tab.id, &document, Request::FillLogin(saved.credentials())).await,
         None => Ok(()),
     }
 }
