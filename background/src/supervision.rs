@@ -86,7 +86,7 @@ impl agent::Browser for Supervised<'_> {
         if matches!(call, BrowserCall::ListTabs(_)) {
             self.gate.note_source("your tabs' titles");
         }
-        let watch = Watch::of_call(*self, &call);
+        let (watch, only_shows) = (Watch::of_call(*self, &call), shows_only_the_page(&call));
         let output =
             match future::select(pin!(self.session.call(call, &watch)), pin!(watch.expiry(limit)))
                 .await
@@ -110,6 +110,9 @@ impl agent::Browser for Supervised<'_> {
                     }
                 }
             };
+        if only_shows && !output.is_error() {
+            self.gate.note_page(&output.text);
+        }
         (output, watch.elapsed())
     }
 
@@ -121,6 +124,17 @@ impl agent::Browser for Supervised<'_> {
             Either::Left((candidates, _)) => candidates,
             Either::Right(_) => Vec::new(),
         }
+    }
+}
+
+/// Whether a call's result can hold no address that the caller slipped into its arguments.
+fn shows_only_the_page(call: &BrowserCall) -> bool {
+    let is_plain = |text: &Option<String>| text.as_ref().is_none_or(|text| !text.contains(':'));
+    match call {
+        BrowserCall::Snapshot(snapshot) => is_plain(&snapshot.target),
+        BrowserCall::ReadPage(read) => is_plain(&read.query),
+        BrowserCall::Extract(extract) => is_plain(&extract.target) && is_plain(&extract.next),
+        _ => false,
     }
 }
 

@@ -34,6 +34,10 @@ pub(super) struct Flow {
     given: BTreeSet<Url>,
     /// Origins in text that the model typed. A page may have made links of them.
     typed: BTreeSet<String>,
+    /// The origins that the model has handed any text, which their pages may now repeat.
+    pub written: BTreeSet<String>,
+    /// The origins that the call under way has read.
+    pub just_read: BTreeSet<String>,
     /// The model has edited a page, so a link on it may be of its own making.
     edited: bool,
     /// The tabs that were open before the task.
@@ -58,7 +62,7 @@ impl Flow {
             .map(|address| origin_of(address))
             .collect();
         let (sources, read_tabs) = (trail.sources.clone(), trail.read_tabs.clone());
-        Self { sources, read_tabs, own, named, ..Self::default() }
+        Self { sources, read_tabs, written: trail.written.clone(), own, named, ..Self::default() }
     }
 
     pub fn within(&self, scope: &Scope, origin: &str) -> bool {
@@ -74,12 +78,30 @@ impl Flow {
         self.named.insert(origin);
     }
 
+    fn note_opening(&mut self, to: &str, linked: bool) {
+        let Ok(to) = Url::parse(to) else { return };
+        if !linked && !self.given.contains(&to) {
+            self.written.insert(origin_of(to.as_str()));
+            for (_, value) in to.query_pairs() {
+                self.typed.extend(addresses_in(&value).map(|url| origin_of(url.as_str())));
+            }
+        }
+    }
+
     /// Records what a deed that was cleared means for later ones.
     pub fn note(&mut self, intent: &Intent) {
         let origin = origin_of(&intent.url);
+        let has_access = matches!(intent.deed, Deed::SiteData { .. } | Deed::FullControl { .. });
+        if has_access || carries_text(intent) {
+            self.written.insert(origin.clone());
+        }
         match &intent.deed {
+            Deed::Navigate { to, linked } => self.note_opening(to, *linked),
             Deed::SiteData { .. } | Deed::FullControl { .. } => drop(self.sources.insert(origin)),
-            Deed::Read => self.read_tabs.extend(intent.tab.map(|tab| (tab, origin))),
+            Deed::Read => {
+                self.just_read.insert(origin.clone());
+                self.read_tabs.extend(intent.tab.map(|tab| (tab, origin)));
+            }
             Deed::Adjust { .. } => self.edited = true,
             // What the site shows after a sign-in is private, though it was not before.
             Deed::Input { action, control, .. }
@@ -123,6 +145,18 @@ impl Gate {
     /// Notes addresses that the model was given, by a search for instance, and did not compose.
     pub fn note_addresses(&self, text: &str) {
         self.flow.borrow_mut().given.extend(addresses_in(text));
+    }
+
+    /// Notes the addresses in what a call has read, so that they stay free to open after the
+    /// model has left the page. They do not count if the page could be repeating the model.
+    pub fn note_page(&self, text: &str) {
+        let is_untouched = {
+            let flow = self.flow.borrow();
+            !flow.just_read.is_empty() && flow.just_read.is_disjoint(&flow.written)
+        };
+        if is_untouched {
+            self.note_addresses(text);
+        }
     }
 
     /// Like [`Gate::note_source`], for content that the user has just let `origin` have.

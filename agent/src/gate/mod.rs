@@ -18,7 +18,7 @@ mod sequel;
 mod tests;
 pub(crate) mod vocabulary;
 
-use std::cell::RefCell;
+use std::{cell::RefCell, collections::BTreeSet};
 
 use async_trait::async_trait;
 use futures::future::{FutureExt, LocalBoxFuture, Shared};
@@ -74,9 +74,11 @@ pub struct Gate {
 
 /// What one task's gate hands on to the next in the same chat, also across a crash.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Trail {
     sources: Sources,
     read_tabs: Tabs,
+    written: BTreeSet<String>,
     doubtful: Vec<Commit>,
 }
 
@@ -121,13 +123,19 @@ impl Gate {
     pub fn trail(&self) -> Trail {
         let doubtful = self.commits.borrow().in_doubt();
         let flow = self.flow.borrow();
-        Trail { sources: flow.sources.clone(), read_tabs: flow.read_tabs.clone(), doubtful }
+        Trail {
+            sources: flow.sources.clone(),
+            read_tabs: flow.read_tabs.clone(),
+            written: flow.written.clone(),
+            doubtful,
+        }
     }
 
     /// Ends a call. If its result is not `delivered`, the caller cannot know what it committed.
     pub fn end_call(&self, delivered: bool) {
         self.commits.borrow_mut().end_call(delivered);
         self.cover.borrow_mut().end_call();
+        self.flow.borrow_mut().just_read.clear();
     }
 
     /// Notes private content that reached the model other than from a page.

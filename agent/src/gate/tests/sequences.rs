@@ -140,3 +140,14 @@ fn stored_details_ask_before_they_go_into_a_payment_form() {
     assert_eq!(user.is_asked(&gate, HOME, address.clone()), [Effect::Transfer]);
     assert_eq!(user.is_asked(&gate, HOME, address), []);
 }
+
+#[test]
+fn an_address_that_a_page_showed_opens_freely_unless_the_model_wrote_there() {
+    for (first, expected) in [(Deed::Read, vec![]), (fill(), vec![Effect::Transfer])] {
+        let (user, gate) = (User::default(), task(true, true));
+        user.is_asked(&gate, HOME, first);
+        user.is_asked(&gate, HOME, Deed::Read);
+        gate.note_page(&format!("[Source]({ELSEWHERE}a)"));
+        assert_eq!(user.is_asked(&gate, HOME, open(&format!("{ELSEWHERE}a"))), expected);
+    }
+}
