@@ -22,4 +22,3 @@ chrome.runtime.onMessage.addListener((message, sender) =>
 );
 chrome.alarms.onAlarm.addListener(forward("alarms.onAlarm"));
 chrome.notifications.onClicked.addListener(forward("notifications.onClicked"));
-chrome.contextMenus.onClicked.addListener(forward("contextMenus.onClicked"));
