@@ -7,8 +7,13 @@ use serde_json::{Value, json};
 
 use crate::{Error, Result, chats, logins, settings, store::records::KEPT, worker::worker};
 
-/// Records that are not carried as records. The id tells this profile from its copies.
-const APART: [&str; 3] = [settings::KEY, logins::KEY, "profile-id"];
+/// Whether a key is carried among a file's records. Settings and logins have their own places.
+/// What was set aside as damaged is of unknown shape, so its secrets could not be left out. The
+/// rest belong to this one browser.
+fn travels(key: &str) -> bool {
+    let apart = [settings::KEY, logins::KEY, "profile-id", "engine:refs"];
+    !apart.contains(&key) && !["damaged/", "relay"].iter().any(|start| key.starts_with(start))
+}
 
 pub async fn handle(request: Request) -> Result<Value> {
     match request {
@@ -25,16 +30,16 @@ pub async fn handle(request: Request) -> Result<Value> {
 }
 
 async fn stored() -> Result<Backup> {
-    let mut records = KEPT.sound::<Value>("").await?;
+    let mut keys = KEPT.keys("").await?;
+    keys.retain(|key| travels(key) || key == logins::KEY);
+    let mut records = KEPT.sound::<Value>(&keys).await?;
     let logins = records.remove(logins::KEY);
-    // What was set aside as damaged is of unknown shape, so its keys could not be left out.
-    records.retain(|key, _| !APART.contains(&key.as_str()) && !key.starts_with("damaged/"));
     let settings = json!(*worker().settings.get()).as_object().cloned().unwrap_or_default();
     Ok(Backup { settings, records, logins })
 }
 
 async fn plan(mut file: Backup) -> Result<Plan> {
-    file.records.retain(|key, _| !APART.contains(&key.as_str()));
+    file.records.retain(|key, _| travels(key));
     Ok(Plan::new(&file, &stored().await?))
 }
 

@@ -55,7 +55,11 @@ pub(super) async fn handle(view: &View, request: Request) -> Result<Value> {
         Request::SetReadOnly { chat, read_only } => {
             chats.get(&chat).await?.conversation.change(|chat| chat.read_only = read_only);
         }
-        Request::Send { chat, message } => chats.get(&chat).await?.send(message)?,
+        Request::Send { chat, message } => {
+            chats.get(&chat).await?.send(message)?;
+            // The panel empties its box on the reply. A failed write is reported by itself.
+            worker.db.flush().await.ok();
+        }
         Request::Rewind { chat, entry } => chats.get(&chat).await?.rewind(entry),
         Request::Stop { chat } => chats.get(&chat).await?.stop(),
         Request::Pause { chat } => {

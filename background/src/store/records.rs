@@ -45,12 +45,12 @@ impl Records {
 
     /// Every record whose key starts with `prefix`, in key order.
     pub async fn list<T: DeserializeOwned>(self, prefix: &str) -> Result<Vec<T>> {
-        Ok(self.sound(prefix).await?.into_values().collect())
+        Ok(self.sound(&self.keys(prefix).await?).await?.into_values().collect())
     }
 
-    /// The same, by key. A damaged record is reported and left alone, and hides no other.
-    pub async fn sound<T: DeserializeOwned>(self, prefix: &str) -> Result<BTreeMap<String, T>> {
-        let records = self.0.get(&self.keys(prefix).await?).await.map_err(failed)?;
+    /// The records of these keys. A damaged record is reported and left alone, and hides no other.
+    pub async fn sound<T: DeserializeOwned>(self, keys: &[String]) -> Result<BTreeMap<String, T>> {
+        let records = self.0.get(keys).await.map_err(failed)?;
         let opened =
             records.into_iter().map(|(key, record)| Ok((key.clone(), open(&key, record)?)));
         Ok(opened.filter_map(super::or_report).collect())

@@ -52,8 +52,9 @@ impl Backup {
 
     /// An error is worded for the user.
     pub fn from_file(text: &str) -> Result<(Backup, Rows), String> {
-        let Members(members) = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|error| format!("The file is not the JSON that Outrigger reads: {error}."))?;
+        let text = text.trim_start_matches('\u{feff}');
+        let Members(members) =
+            serde_json::from_str(text).map_err(|error| not_json(text, &error))?;
         if !members.iter().any(|(name, _)| name == "outrigger") {
             return Ok((Backup { settings: settings(members)?, ..Backup::default() }, Vec::new()));
         }
@@ -69,6 +70,17 @@ impl Backup {
         let backup: Backup = serde_json::from_value(file.into())
             .map_err(|error| format!("The export is damaged: {error}."))?;
         Ok((Backup { settings: settings(backup.settings)?, ..backup }, rows))
+    }
+}
+
+fn not_json(text: &str, error: &serde_json::Error) -> String {
+    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default().trim();
+    match line {
+        _ if text.trim().is_empty() => "The file is empty.".into(),
+        _ if ["//", "/*", "#", "```"].iter().any(|mark| line.starts_with(mark)) => {
+            format!("Delete line {}: JSON allows no comments or code fences.", error.line())
+        }
+        _ => format!("The file is not the JSON that Outrigger reads: {error}."),
     }
 }
 

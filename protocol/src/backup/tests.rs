@@ -40,6 +40,8 @@ fn a_file_that_is_unclear_is_refused_with_the_cause() {
         (r#"{"tier": "huge"}"#, "In `tier`"),
         ("{\n\"sensitiveHosts\": [\"a\",]}", "line 2"),
         (r#"["a.example"]"#, "expected an object"),
+        ("// Mine\n{}", "no comments"),
+        ("", "empty"),
         (r#"{"outrigger": 2}"#, "newer"),
     ] {
         let error = Backup::from_file(text).unwrap_err();
