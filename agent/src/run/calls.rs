@@ -97,7 +97,7 @@ impl Run<'_> {
                 });
             };
             set(result(call, CUT_OFF, true));
-            let (result, ending) = self.make(call, progress).await;
+            let (result, ending) = self.make(call, progress, set).await;
             let failed = result.is_error;
             set(result);
             self.stop_if_denied()?;
@@ -115,7 +115,13 @@ impl Run<'_> {
         }
     }
 
-    async fn make(&self, call: &Call, progress: &mut Progress) -> (CallResult, Option<Ending>) {
+    /// `keep` stores a result in the history.
+    async fn make(
+        &self,
+        call: &Call,
+        progress: &mut Progress,
+        keep: impl Fn(CallResult),
+    ) -> (CallResult, Option<Ending>) {
         let parsed = small::expand(call, progress.script.as_ref())
             .and_then(|(name, arguments)| Ok((name, parse(name, &arguments)?)));
         let (mut output, mut ending, from_page) = match parsed {
@@ -137,6 +143,9 @@ impl Run<'_> {
         let mut text = context::fit(&output.text, self.profile.result_tokens());
         if from_page {
             text = as_data(&text);
+            // The gate now counts the result as delivered, so it is stored before the next wait.
+            // A run that ended there would otherwise be free to repeat the step.
+            keep(result(call, &text, output.status != Status::Done));
             if let Some(memory) = self.recall(progress).await {
                 text = format!("{text}\n{memory}");
             }
