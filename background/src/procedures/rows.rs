@@ -22,7 +22,12 @@ pub async fn read(file: &File, procedure: &Procedure, given: &Values) -> Result<
     }
     let contents = bytes(file)?;
     let table = match WORKBOOKS.iter().any(|start| contents.starts_with(start)) {
-        true => Err("Save the workbook as CSV.".into()),
+        true => match engine::read_document("workbook", &contents).await {
+            Ok(sheets) => rows::from_sheets(sheets, procedure, given),
+            Err(error) => {
+                Err(format!("It is damaged, protected by a password, or not a workbook ({error})."))
+            }
+        },
         false => rows::from_csv(
             &procedure::decode(&file.name, &contents).map_err(invalid)?,
             procedure,
