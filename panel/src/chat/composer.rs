@@ -51,7 +51,7 @@ pub fn composer(session: Session) -> impl IntoView {
     };
     let placeholder = move || match session.running.get() {
         true => "Add a correction…",
-        false => "Ask, or say what to do. @ adds a tab, / runs a procedure",
+        false => "Say what to do. @ for tabs, / for procedures",
     };
     view! {
         <div class="composer">

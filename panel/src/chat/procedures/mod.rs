@@ -98,7 +98,7 @@ pub fn repair_row(session: Session, entry: u32, repair: Repair) -> AnyView {
     };
     view! {
         <div class="repair" role="group" aria-label="Repair">
-            <b>{format!("The page changed, and the model mended line {}", repair.line)}</b>
+            <b>{format!("The model mended line {}", repair.line)}</b>
             <del>{repair.before.trim_start_matches([' ', '-']).to_owned()}</del>
             <ins>{repair.after.trim_start_matches([' ', '-']).to_owned()}</ins>
             <div class="buttons">{offer}</div>
