@@ -17,6 +17,8 @@ use crate::{
 /// A press that moves further than this many pixels is a drag or a selection, not a click.
 const SLOP: f64 = 8.0;
 
+type Handler = fn(&Event);
+
 /// An element as it was named when the user turned to it, before the page could react.
 #[derive(Clone)]
 struct Subject {
@@ -47,7 +49,7 @@ thread_local! {
 pub fn set(on: bool) {
     finish_typing();
     if ON.get().is_none() {
-        let handlers: [(&str, fn(&Event)); 10] = [
+        let handlers: [(&str, Handler); 10] = [
             ("pointerdown", pointer_down),
             ("pointerup", pointer_up),
             ("click", key_click),

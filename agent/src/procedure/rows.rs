@@ -139,6 +139,7 @@ fn table(
     if body.len() > MAX_ROWS {
         return Err(format!("The file has more than {MAX_ROWS} rows. Split it."));
     }
+    refuse_furniture(&body)?;
     let mut rows = Vec::new();
     for Row { number, cells } in body {
         if delimited && cells.get(names.len()..).is_some_and(|extra| !is_blank(extra)) {
@@ -162,6 +163,28 @@ fn table(
     match rows.is_empty() {
         true => Err("The file has a header and no rows under it.".into()),
         false => Ok(Table { params, rows }),
+    }
+}
+
+/// A line of units or totals would be entered as if it were a record.
+fn refuse_furniture(body: &[Row]) -> Result<(), String> {
+    const TOTALS: [&str; 8] =
+        ["total", "totals", "grandtotal", "subtotal", "sum", "summe", "gesamt", "合計"];
+    fn filled(row: &Row) -> impl Iterator<Item = &str> {
+        row.cells.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty())
+    }
+    let is_unit = |cell: &str| {
+        let bracketed = cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
+        !cell.contains(char::is_numeric) && (bracketed || !cell.contains(char::is_alphabetic))
+    };
+    let is_total = |cell: &str| TOTALS.contains(&key(cell).as_str());
+    let units = body.first().filter(|row| filled(row).all(is_unit)).map(|row| (row, "units"));
+    let totals = body.last().filter(|row| filled(row).next().is_some_and(is_total));
+    match units.or(totals.map(|row| (row, "totals"))).filter(|_| body.len() > 1) {
+        Some((Row { number, .. }, what)) => Err(format!(
+            "Row {number} looks like {what}, not a record. Remove it or, if it is one, move it."
+        )),
+        None => Ok(()),
     }
 }
 

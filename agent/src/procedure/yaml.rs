@@ -64,6 +64,10 @@ fn syntax(source: &str, error: &ScanError) -> Mistake {
     let indentation = &line[..line.len() - line.trim_start().len()];
     let fix = if indentation.contains(|c| c != ' ') {
         "Indent with plain spaces only."
+    } else if line.starts_with("```") {
+        "Remove the lines of backticks around it."
+    } else if source.contains(":\u{a0}") {
+        "A colon is followed by a no-break space. Type a plain space there."
     } else if line.contains("{{") {
         "Put text that holds a {{placeholder}} in quotes."
     } else if line.contains(['"', '\'', '@', '#']) {

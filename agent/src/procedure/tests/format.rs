@@ -218,3 +218,14 @@ fn numbers_are_read_as_shops_write_them_or_not_at_all() {
         assert!(number(text).is_err(), "{text}");
     }
 }
+
+#[test]
+fn the_published_schema_is_current() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/procedure.schema.json");
+    let schema = crate::procedure::schema();
+    if std::env::var_os("UPDATE_SCHEMA").is_some() {
+        std::fs::write(path, format!("{schema:#}\n")).unwrap();
+    }
+    let published: serde_json::Value = std::fs::read_to_string(path).unwrap().parse().unwrap();
+    assert!(published == schema, "run this test with UPDATE_SCHEMA=1");
+}

@@ -32,9 +32,11 @@ fn a_doubtful_file_is_refused_with_its_cause() {
     for (text, cause) in [
         ("name,zip\na,1", "No column is named full_name"),
         ("full_name,zip\nLee, Ann,007", "Row 2 has more cells"),
-        ("full_name,zip\na,1\nTotal", "Row 3 has 1 of"),
+        ("full_name,zip\na,1\nEnd", "Row 3 has 1 of"),
         ("full_name,zip\na,1\n\"b,2\nc,3\n", "Row 3 opens a quotation mark"),
         ("full_name,ZIP,Zip\na,1,2", "More than one column"),
+        ("full_name,zip\na,1\nTotal:,1", "Row 3 looks like totals"),
+        ("full_name,zip\n,(kg)\na,1", "Row 2 looks like units"),
         ("full_name,zip\n", "no rows"),
         ("", "no rows"),
         (&format!("full_name,zip\n{}", "a,1\n".repeat(60_000)), "more than 50000 rows"),
