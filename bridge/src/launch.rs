@@ -18,6 +18,9 @@ use crate::{
     private::Private,
 };
 
+/// Left alone, a headless window is 780 pixels wide, and sites show their tablet layout.
+const HEADLESS_SCREEN: [&str; 2] = ["--window-size=1280,720", "--screen-info={1280x720}"];
+
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Private browser")]
 #[group(skip)]
@@ -87,11 +90,12 @@ impl Launch {
         install::register(profile.path(), &program)?;
         let state = tempfile::Builder::new().prefix("outrigger-").tempdir()?;
         let private = Private::create(state.path(), self.is_throwaway(), self.headless)?;
+        let screen = HEADLESS_SCREEN.iter().filter(|_| self.headless).map(OsString::from);
         let options = Options {
             executable: Some(launcher::find_browser()?),
             headless: self.headless,
             loopback_only: self.loopback_only,
-            args: self.browser_arg.clone(),
+            args: screen.chain(self.browser_arg.clone()).collect(),
             env: vec![private.variable()],
             ..Options::new(extension, profile)
         };

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 pub const PNG: &[u8] = b"\x89PNG";
 
 /// The options that describe a private browser fit for a test.
-pub fn private() -> [&'static str; 4] {
+pub fn private() -> [&'static str; 5] {
     static EXTENSION: LazyLock<String> = LazyLock::new(|| paths::extension().display().to_string());
-    ["--headless", "--loopback-only", "--extension", &EXTENSION]
+    ["--headless", "--loopback-only", "--browser-arg=--disable-gpu", "--extension", &EXTENSION]
 }
 
 /// `command` with a private browser of its own.

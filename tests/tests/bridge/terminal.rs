@@ -58,6 +58,7 @@ async fn successive_calls_share_their_tab_and_refs() {
     assert_eq!(site.posts().len(), 1);
 
     let printed = kept.call("screenshot", json!({"format": "png"})).await.ok();
+    assert!(printed.contains("1280 by"), "{printed}");
     let path = printed.lines().last().unwrap().strip_prefix("Saved ").unwrap();
     assert!(fs::read(path).unwrap().starts_with(PNG));
     let result: Value = kept.run(&["call", "--json", "screenshot"]).await.ok().parse().unwrap();
