@@ -16,13 +16,14 @@
   const SOCKET_REPLY_MS = 300;
   /** A debounce sets its timer again once. A third time, it is polling. */
   const MOST_REPEATS = 2;
+  /** Only so many elements are asked for handlers that were set as properties. */
+  const MOST_SCANNED = 3000;
   const PRESSES = ["click", "mousedown", "mouseup", "pointerdown", "pointerup", "dblclick"];
-  const INPUTS = [
-    ...PRESSES,
-    ...["auxclick", "contextmenu", "pointerover", "mouseover", "pointermove", "mousemove"],
-    ...["keydown", "keyup", "beforeinput", "input", "change", "submit", "focusin"],
-    ...["drop", "dragend", "popstate", "hashchange", "toggle", "close"],
-  ];
+  const INPUTS = PRESSES.concat(
+    ["auxclick", "contextmenu", "pointerover", "mouseover", "pointermove", "mousemove"],
+    ["keydown", "keyup", "beforeinput", "input", "change", "submit", "focusin"],
+    ["drop", "dragend", "popstate", "hashchange", "toggle", "close"],
+  );
 
   /**
    * Why code is running: the callbacks that led to it from an action.
@@ -333,17 +334,17 @@
     return call(args);
   });
 
-  /** The elements that pages make clickable, up to a number that stays quick to scan. */
-  function candidates() {
-    const all = document.querySelectorAll("div,span,li,tr,td,th,img,svg,i,p,a:not([href]),h2,h3");
-    return Array.prototype.slice.call(all, 0, 3000);
-  }
-
   function reportHandlers() {
-    /** React keeps handlers in a property whose name ends in a random suffix. @type {string=} */
+    /**
+     * React keeps handlers in a property whose name ends in a random suffix.
+     * @type {string | undefined}
+     */
     let reactKey;
-    for (const [at, element] of candidates().entries()) {
-      if (at < 30) reactKey ??= Object.keys(element).find((key) => key.startsWith("__reactProps"));
+    const all = document.body?.getElementsByTagName("*") ?? [];
+    for (let at = 0; at < MOST_SCANNED; at++) {
+      const element = /** @type {any} */ (all[at]);
+      if (!element) break;
+      if (at < 100) reactKey ??= Object.keys(element).find((key) => key.startsWith("__reactProps"));
       const props = reactKey && element[reactKey];
       if (element.onclick || props?.onClick || props?.onMouseDown) noteHandler(element);
     }

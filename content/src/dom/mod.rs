@@ -34,6 +34,13 @@ pub fn body() -> Node {
     document().node("body").unwrap_or_else(page_root)
 }
 
+/// The document's elements with this tag. Unlike a selector's, the browser keeps this list
+/// between calls, so it costs nothing on a page that has not changed.
+pub fn tagged(tag: &JsValue) -> impl Iterator<Item = Node> + use<> {
+    let list: NodeList = document().invoke("getElementsByTagName", &[tag]).unchecked_into();
+    (0..list.length()).map(move |at| list.item(at))
+}
+
 pub fn create(tag: &str) -> Node {
     document().invoke("createElement", &[&tag.into()]).unchecked_into()
 }

@@ -214,5 +214,7 @@ pub fn page_scroller() -> Node {
 
 /// The modal dialog that makes the rest of the page inert.
 pub fn modal() -> Option<Node> {
-    focused().nearest(js!("dialog:modal")).or_else(|| document().all(js!("dialog:modal")).last())
+    focused()
+        .nearest(js!("dialog:modal"))
+        .or_else(|| tagged(js!("dialog")).filter(|dialog| dialog.matches(js!(":modal"))).last())
 }

@@ -147,9 +147,16 @@ fn is_card_number(text: &str) -> bool {
     weighted.map(|value| value / 10 + value % 10).sum::<u32>() % 10 == 0
 }
 
-/// Looks at every field, so that [`values`] is complete.
+/// Finds the fields that say they are secret, so that [`values`] has them before any is read.
 pub fn survey() {
-    for field in document().all(js!("input[type=password],[autocomplete*=cc-],[autocomplete*=password],[autocomplete=one-time-code]")).take(200) { if !KNOWN.with_borrow(|known| known.contains(&field)) { of(&field); } }
+    let marked = js!(
+        "[type=password],[autocomplete*=cc-],[autocomplete*=password],[autocomplete=one-time-code]"
+    );
+    for field in tagged(js!("input")).take(1000).filter(|field| field.matches(marked)) {
+        if !KNOWN.with_borrow(|known| known.contains(&field)) {
+            of(&field);
+        }
+    }
 }
 
 pub fn values() -> Vec<String> {

@@ -39,9 +39,12 @@ pub struct Pruner {
 
 impl Pruner {
     pub fn new(extent: Extent) -> Self {
-        let size = || document().invoke("getElementsByTagName", &[js!("*")]).float("length");
+        let is_small = || {
+            let all = document().invoke("getElementsByTagName", &[js!("*")]);
+            all.invoke("item", &[&SMALL_PAGE.into()]).is_null()
+        };
         let extent = match extent {
-            Extent::Around(_) if size() < SMALL_PAGE => Extent::Whole,
+            Extent::Around(_) if is_small() => Extent::Whole,
             other => other,
         };
         let skipped = Skipped { subtrees: NodeSet::new(), leaps: NodeSet::new() };
@@ -150,11 +153,12 @@ fn pin(pinned: &NodeSet, node: &Node) {
 /// banners, toasts and chat buttons sit.
 fn floating() -> Vec<Node> {
     let screen = viewport();
-    let popups = js!(
-        "dialog[open],:popover-open,[role=dialog],[role=alertdialog],[role=alert],[role=menu],[role=listbox]"
-    );
+    // One plain selector at a time is several times as quick as a list of them.
+    let by_role =
+        document().all(js!("[role]:is([role$=dialog],[role=alert],[role=menu],[role=listbox])"));
+    let popups = by_role.chain(document().all(js!("[popover]"))).chain(tagged(js!("dialog")));
     let mut found: Vec<Node> =
-        document().all(popups).take(100).filter(|popup| popup.rect().overlaps(screen)).collect();
+        popups.take(200).filter(|popup| popup.rect().overlaps(screen)).collect();
     for y in [30.0, screen.height / 2.0, screen.height - 40.0] {
         for x in [40.0, screen.width / 2.0, screen.width - 55.0] {
             found.extend(element_at(Point { x, y }));

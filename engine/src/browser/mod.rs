@@ -59,7 +59,8 @@ impl Engine {
         });
         engine.on("runtime.onMessage", Engine::on_message);
         engine.on("tabs.onActivated", |engine, _| {
-            for tab in engine.leases.borrow().values().cloned() {
+            let tabs: Vec<Rc<Tab>> = engine.leases.borrow().values().cloned().collect();
+            for tab in tabs {
                 wasm_bindgen_futures::spawn_local(async move { tab.keep_drawing().await });
             }
         });

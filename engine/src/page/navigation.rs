@@ -135,7 +135,12 @@ impl Call<'_> {
         {
             chrome::tabs::navigate(tab.id, url).await?;
         }
-        tab.until(COMMIT_MS, has_begun).await;
+        if !tab.until(COMMIT_MS / 3, has_begun).await {
+            return Err(Failure::NotLoaded {
+                url: clip(url, 100),
+                cause: "the browser did not begin to load it".into(),
+            });
+        }
         self.arrive(tab, mark).await
     }
 

@@ -1,7 +1,7 @@
 //! Dragging, both the browser's own kind and the kind that pages make from pointer events.
 
 use protocol::{
-    page::{Button, Phase, Point, Purpose, Reach},
+    page::{Button, Phase, Point, Purpose, Reach, Rect},
     step::Action,
     target::Target,
 };
@@ -37,18 +37,20 @@ impl Run<'_> {
             .chain(&planned.aim.control.hints)
             .find(|name| !name.is_empty());
         // Pressing and releasing on one control is a click, and must be cleared as one.
-        if planned.aim.element == source.aim.element
-            && matches!(
-                source.aim.control.role.as_str(),
-                "button" | "link" | "clickable" | "menuitem"
-            )
-        {
+        let end = landing(&source, &planned);
+        let stays = source.aim.rect.overlaps(Rect { x: end.x, y: end.y, width: 1.0, height: 1.0 });
+        if stays && matches!(source.aim.control.role.as_str(), "button" | "link" | "menuitem") {
             return Err(Failure::invalid(format!(
                 "The drag starts and ends on {}. Use click for that.",
                 source.aim.line
             )));
         }
-        let source = self.clear(source, Action::Drag, name.map(String::as_str)).await?;
+        let action = if stays && source.aim.control.role == "clickable" {
+            Action::Click
+        } else {
+            Action::Drag
+        };
+        let source = self.clear(source, action, name.map(String::as_str)).await?;
 
         let mark = self.arm(&source).await?;
         let tab = &source.frame.tab;

@@ -1,5 +1,8 @@
 //! `screenshot`, with secret fields and closed frames painted over.
 
+use std::pin::pin;
+
+use futures::future::select;
 use protocol::{
     file::Image,
     output::Output,
@@ -11,7 +14,10 @@ use serde_json::{Value, json};
 
 use super::{paint::Painting, read::given};
 use crate::{
-    browser::tab::{Shot, State},
+    browser::{
+        sleep,
+        tab::{Shot, State},
+    },
     call::Call,
     failure::{Failure, Result},
     page::{frame::Frame, link::show_ribbon},
@@ -21,8 +27,9 @@ use crate::{
 const TALLEST: f64 = 7800.0;
 /// Wider viewports are scaled down, as providers would do anyway, so that points stay true.
 const WIDEST: f64 = 1568.0;
-const VIEWPORT_MS: u32 = 4500;
-const WHOLE_MS: u32 = 20_000;
+const MINIMISED_MS: u32 = 4500;
+const DRAWING_MS: u32 = 19_000;
+const REPEAT_MS: u32 = 2000;
 
 #[derive(Deserialize)]
 struct Capture {
@@ -140,11 +147,20 @@ async fn capture(top: &Frame, format: &str, beyond: Option<Rect>) -> Result<Stri
         options["clip"] = json!({ "x": area.x * zoom, "y": area.y * zoom, "width": area.width * zoom, "height": area.height * zoom, "scale": 1 });
         options["captureBeyondViewport"] = true.into();
     }
-    let ms = if beyond.is_some() { WHOLE_MS } else { VIEWPORT_MS };
-    let captured = top
-        .tab
-        .unless(ms, State::is_halted, top.tab.command::<Capture>("Page.captureScreenshot", options))
-        .await;
+    // A tab will be drawn however busy the machine is, unless its window is minimised.
+    let window = chrome::tabs::get(top.tab.id).await?.window_id;
+    let window: Value = chrome::call("windows.get", (window,)).await?;
+    let ms = if window["state"] == "minimized" { MINIMISED_MS } else { DRAWING_MS };
+    let attempt = async |delay| {
+        if delay > 0 {
+            sleep(delay).await;
+        }
+        top.tab.command::<Capture>("Page.captureScreenshot", options.clone()).await
+    };
+    // A request made just as a new page takes over can go unanswered, so a slow one is repeated.
+    let again = if beyond.is_none() { REPEAT_MS } else { DRAWING_MS };
+    let either = async { select(pin!(attempt(0)), pin!(attempt(again))).await.factor_first().0 };
+    let captured = top.tab.unless(ms, State::is_halted, either).await;
     let undrawn = || {
         Failure::Ineffective("The browser did not draw the tab in time, as happens in a minimised window. Use snapshot, or restore the window.".into())
     };

@@ -33,6 +33,7 @@ async fn a_name_must_be_whole_and_its_row_its_own() {
         .await;
     assert_eq!(stage.eval::<String>("hits.join('')").await.replace('e', ""), "ad");
 
+    has(&stage.fails(&[("drag", "Save all", "css:#e b")]).await, &["Use click"]);
     let guarded =
         json!({ "guard": "/elsewhere", "steps": [{ "action": "click", "target": "css:#b" }] });
     has(&stage.expect(Status::Failed, "act", guarded).await, &["No step was run"]);

@@ -32,6 +32,9 @@ async fn history_errors_and_closed_tabs_are_told_plainly() {
     stage.open("<a href='/two'>Onward</a> First").await;
     has(&stage.act(&[("click", "Onward", ""), ("back", "", "")]).await, &["First"]);
     has(&stage.act(&[("forward", "", ""), ("reload", "", "")]).await, &["Second"]);
+    for _ in 0..2 {
+        has(&stage.done("navigate", json!({ "url": "/two#part" })).await, &["/two#part", "Second"]);
+    }
     has(
         &stage
             .expect(Status::Failed, "navigate", json!({ "url": "http://unresolvable.invalid/" }))
