@@ -15,15 +15,15 @@ pub fn within<Fit>(found: Vec<(Fit, Node)>, scopes: &[Occurrence]) -> Vec<(Fit, 
             .for_each(|node| holders.add(node));
     }
     let group = |scope: &Occurrence| {
-        let mut branch = None;
+        let mut path: Vec<Node> = Vec::new();
         for node in scope.holder.lineage() {
             if holders.holds(&node) {
-                return Some((node, branch));
+                return Some((node, path));
             }
             if node.matches(js!("tr,[role=row],article,fieldset,dialog,[role=dialog]")) {
                 return None;
             }
-            branch = Some(node);
+            path.push(node);
         }
         None
     };
@@ -31,14 +31,31 @@ pub fn within<Fit>(found: Vec<(Fit, Node)>, scopes: &[Occurrence]) -> Vec<(Fit, 
     let exact = scopes.iter().any(|scope| scope.whole);
     let groups: Vec<_> =
         scopes.iter().filter(|scope| scope.whole || !exact).take(200).filter_map(group).collect();
-    let belongs = |element: &Node, (group, branch): &(Node, Option<Node>)| {
+    let belongs = |element: &Node, (group, path): &(Node, Vec<Node>)| {
         element.is_within(group)
-            && branch.as_ref().is_none_or(|branch| goes_with(element, branch, group))
+            && path.last().is_none_or(|branch| goes_with(element, branch, group))
+            && !is_in_twin(element, path, group)
     };
     found
         .into_iter()
         .filter(|(_, element)| groups.iter().any(|group| belongs(element, group)))
         .collect()
+}
+
+/// Whether `element` lies in a card built like one on `path`, the boxes around the scope's
+/// words. Wrappers and grid rows keep such cards from being siblings.
+fn is_in_twin(element: &Node, path: &[Node], group: &Node) -> bool {
+    let opening = |card: &Node| card.first_element().map(|first| row::shape(&first));
+    let is_twin = |card: &Node, other: &Node| {
+        card.element_count() > 1
+            && row::alike(card, other)
+            && opening(card) == opening(other)
+            && !card.matches(js!("td,th,[role=cell],[role=gridcell],[role=rowheader]"))
+    };
+    element.lineage().take_while(|node| node != group).skip(1).any(|card| {
+        path.iter().any(|other| is_twin(&card, other))
+            && !row::lead(&card, Some(element)).is_empty()
+    })
 }
 
 /// Whether `element` goes with `branch`, the child of `group` that holds the scope's words,

@@ -56,8 +56,16 @@ fn repeats(card: &Node, element: &Node, tag: &str) -> bool {
     {
         return false;
     }
-    let text = element.text_content();
-    card.all(&tag.into()).take(20).any(|twin| twin.text_content() == text)
+    // A button made from an input has its words in its value.
+    let words = |node: &Node| {
+        if node.matches(js!("input[type=submit],input[type=button]")) {
+            node.attribute(js!("value"))
+        } else {
+            node.text_content()
+        }
+    };
+    let text = words(element);
+    card.all(&tag.into()).take(20).any(|twin| words(&twin) == text)
 }
 
 /// The first few pieces of text in a row, which tell it from the others.

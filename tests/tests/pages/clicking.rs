@@ -12,6 +12,7 @@ async fn a_name_must_be_whole_and_its_row_its_own() {
             r#"<script>hits = []; addEventListener("click", (e) => hits.push(e.target.id))</script>
             <table><tr><td>Invoice 104<td><button id="a">Delete</button><tr><td>Invoice 1042<td><button id="b">Delete</button><tr><td>Invoice 7<td>locked</table>
             <div class="card"><h3>Ada</h3><button id="c">Reply</button></div><div class="card"><h3>Bob</h3></div>
+            <section><div class="card"><h3>Di</h3><p>Away</p></div></section>
             <div class="card"><h3>Cy</h3><button id="d">Reply</button></div><button id="e">Save <b>all</b></button>"#,
         )
         .await;
@@ -21,7 +22,9 @@ async fn a_name_must_be_whole_and_its_row_its_own() {
         &stage.fails(&[("click", "Save", "")]).await,
         &["Nothing matches", "button \"Save all\" @e"],
     );
-    for neighbourless in ["button \"Delete\" in \"Invoice 7\"", "Reply in \"Bob\"", "all"] {
+    for neighbourless in
+        ["button \"Delete\" in \"Invoice 7\"", "Reply in \"Bob\"", "Reply in \"Di\"", "all"]
+    {
         has(&stage.fails(&[("click", neighbourless, "")]).await, &["Nothing matches"]);
     }
     stage
