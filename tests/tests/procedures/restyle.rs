@@ -144,7 +144,6 @@ fn count(variable: &str, usual: usize) -> usize {
 }
 
 #[tokio::test]
-#[ignore = "seed 20 fails: a scope reaches a neighbouring card that is inside a wrapper"]
 async fn recorded_jobs_survive_redesigns_and_never_act_on_a_wrong_element() {
     let (site, bridge) = (fixtures(), Bridge::start().await);
     let (page, client) = (bridge.open(&site.url("/plans")).await, bridge.client());
