@@ -16,7 +16,8 @@ pub fn split_long(blocks: Vec<String>) -> Vec<String> {
         while rest.len() > BLOCK_BYTES {
             let head = &rest[..rest.floor_char_boundary(BLOCK_BYTES)];
             let after = |mark: &str| {
-                head.rfind(mark).map(|at| at + mark.len()).filter(|at| *at > BLOCK_BYTES / 3)
+                let cuts = head.rmatch_indices(mark).map(|(at, _)| at + mark.len());
+                cuts.take_while(|at| *at > BLOCK_BYTES / 3).find(|at| !ends_in_link(&head[..*at]))
             };
             let cut = ["\n", ". ", "。", " "].into_iter().find_map(after).unwrap_or(head.len());
             short.push(rest[..cut].to_owned());
@@ -25,6 +26,10 @@ pub fn split_long(blocks: Vec<String>) -> Vec<String> {
         short.push(rest.to_owned());
     }
     short
+}
+
+fn ends_in_link(text: &str) -> bool {
+    text.rfind('[') > text.rfind(']')
 }
 
 pub fn page(blocks: &[String], first: usize, budget: usize) -> String {
@@ -130,6 +135,15 @@ pub fn matching(blocks: &[String], query: &str, budget: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_long_paragraph_is_not_cut_inside_a_link() {
+        let blocks = split_long(vec!["see [the long name of a page](/a) and ".repeat(100)]);
+        assert!(blocks.len() > 1);
+        assert!(
+            blocks.iter().all(|block| block.matches('[').count() == block.matches("](/a)").count())
+        );
+    }
 
     #[test]
     fn splitting_loses_nothing_at_any_cut_point() {
