@@ -3,6 +3,7 @@
 mod contender;
 mod moves;
 mod pages;
+mod replay;
 mod table;
 mod tools;
 mod works;

@@ -23,6 +23,7 @@ pub enum Work {
     Schemas,
     /// Outrigger alone, in a table of its own
     Tools,
+    Replay,
 }
 
 fn returned(samples: &[Sample]) -> f64 {
@@ -88,6 +89,7 @@ impl Work {
                 table.row("Default snapshot, 5,000-row table, ms", &samples, millis);
                 table.row("The same: tokens", &samples, returned);
             }
+            Work::Replay => return Some(crate::replay::table(on, rounds).await),
             Work::Tools => return Some(crate::tools::table(&mut all[0], on, rounds).await),
             Work::Schemas => {
                 let samples = interleave(all, 1, async |one, _| schemas(one, &[]).await).await;
