@@ -1,8 +1,11 @@
 //! Models inside the browser. Test browsers have no GPU, so transformers.js runs on the CPU.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, Instant},
 };
 
 use axum::{
@@ -96,4 +99,42 @@ async fn a_cancelled_download_resumes_and_the_packaged_runtime_reads_it() {
     options.click("text=Discard").await;
     options.wait_until_gone("[data-model='example/model']").await;
     assert_eq!(options.eval::<Vec<String>>("caches.keys()").await, [""; 0]);
+}
+
+/// Real weights on one CPU thread outlast the harness's patience.
+async fn wait_long(page: &Page, condition: &str) {
+    let start = Instant::now();
+    while !page.eval::<bool>(&format!("Boolean({condition})")).await {
+        assert!(start.elapsed() < Duration::from_secs(1200), "{}", page.text("body").await);
+        tokio::time::sleep(Duration::from_millis(500)).await;
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs OUTRIGGER_ONNX_MODEL, a folder with a chat model in transformers.js's layout"]
+async fn transformers_js_takes_a_valid_step_with_real_weights() {
+    let (hub, folder) = (Site::start(), std::env::var("OUTRIGGER_ONNX_MODEL").unwrap());
+    for name in [
+        "config.json",
+        "generation_config.json",
+        "tokenizer.json",
+        "tokenizer_config.json",
+        WEIGHTS,
+    ] {
+        let file = std::fs::read(std::path::Path::new(&folder).join(name)).unwrap();
+        hub.route(&format!("{FILES}{name}"), move |request| part(&request, &file));
+    }
+    let form = "<label>City <input id=city></label><label>Street <input></label>";
+    let (stage, options) = install_from(&hub, form).await;
+    wait_long(&options, "document.querySelector('#library .danger, .install .error')").await;
+    assert!(options.has("#library .danger").await, "{}", options.text("#library").await);
+    options.close().await;
+    stage.page.bring_to_front().await;
+    let (downloads, start) = (hub.requests().len(), Instant::now());
+
+    stage.panel.send("Set the city to Lisbon").await;
+    wait_long(&stage.panel, "document.querySelector('.ending, .card.waiting')").await;
+    println!("After {:.0?}: {:#?}", start.elapsed(), stage.panel.rows().await);
+    assert_eq!(stage.page.value("#city").await, "Lisbon");
+    assert_eq!(hub.requests().len(), downloads);
 }

@@ -1,6 +1,6 @@
-//! Models that loop, must wait, or write their calls as text.
+//! Models that loop, must wait, or lack a value.
 
-use outrigger_tests::{Reply, ScriptedModel};
+use outrigger_tests::{Reply, ScriptedModel, turn};
 use protocol::{chat::Outcome, provider::Provider};
 use serde_json::json;
 
@@ -55,4 +55,31 @@ async fn a_call_written_as_text_passes_the_usual_approval() {
     stage.panel.send("Settle it").await;
     assert!(stage.panel.wait_for_card().await.contains("Pay now"));
     assert!(stage.site.posts().is_empty() && stage.panel.texts("assistant").await.is_empty());
+}
+
+#[tokio::test]
+async fn given_values_and_real_links_reach_the_model_and_a_missing_value_becomes_a_question() {
+    const NAME: &str = "Zoë  O'Brien <b> 007 🙂";
+    let model = ScriptedModel::turns([
+        turn(|request| {
+            let line = request
+                .last()
+                .lines()
+                .find(|line| line.contains("Member number"))
+                .map(str::to_owned);
+            assert!(request.last().contains(NAME) && line.unwrap().contains("required"));
+            let fill = json!({ "action": "fill", "target": "Name", "value": NAME });
+            Reply::call("act", json!({ "steps": [fill] })).and_call("read_page", json!({}))
+        }),
+        turn(|request| {
+            assert!(request.last().contains("/terms?v=7"), "{}", request.last());
+            Reply::call("ask_user", json!({ "question": "What is your member number?" }))
+        }),
+    ]);
+    let form = "<main><p>Read <a href='/terms?v=7'>the terms</a> first.</p>
+        <label>Name <input id=who></label><label>Member number <input required></label></main>";
+    let stage = stage(form, &model).await;
+    assert_eq!(stage.panel.ask(&format!("Fill this in for {NAME}")).await, Outcome::Blocked);
+    assert_eq!(stage.panel.last_reply().await, "What is your member number?");
+    assert_eq!(stage.page.value("#who").await, NAME);
 }

@@ -2,13 +2,16 @@
 
 use std::{process::Stdio, time::Duration};
 
-use axum::response::Redirect;
+use axum::{
+    http::StatusCode,
+    response::{IntoResponse, Redirect},
+};
 use outrigger_tests::{Reply, ScriptedModel, Site};
 use protocol::{chat::Outcome, provider::Provider, routing::Template};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
-use crate::{COUNTER, Stage, add, add_scripted, node, ollama};
+use crate::{COUNTER, KEY, Stage, add, add_scripted, node, ollama};
 
 #[tokio::test]
 async fn anthropic_openai_and_gemini_take_turns_in_one_chat_each_with_its_own_judge() {
@@ -40,6 +43,38 @@ async fn anthropic_openai_and_gemini_take_turns_in_one_chat_each_with_its_own_ju
             "{model}"
         );
     }
+}
+
+#[tokio::test]
+async fn a_thought_signature_returns_on_its_call_after_the_worker_is_killed() {
+    let gemini = Site::start();
+    gemini.route("/v1beta/models/m:streamGenerateContent", |request| {
+        let body = request.json();
+        let function = json!({ "name": "snapshot", "args": {} });
+        let call = json!({ "functionCall": function, "thoughtSignature": "c2ln" });
+        let part = match &body["contents"][1]["parts"][0] {
+            _ if body["tools"].is_null() => json!({ "text": "{}" }),
+            Value::Null => call,
+            echoed if *echoed == call => json!({ "text": "Seen." }),
+            _ => return StatusCode::BAD_REQUEST.into_response(),
+        };
+        let content = json!({ "role": "model", "parts": [part] });
+        let candidate = json!({ "content": content, "finishReason": "STOP" });
+        let event = format!("data: {}\n\n", json!({ "candidates": [candidate] }));
+        ([("content-type", "text/event-stream")], event).into_response()
+    });
+    let stage =
+        Stage::open(COUNTER, |settings| _ = add(settings, "gemini/m", gemini.url(""))).await;
+
+    assert_eq!(stage.panel.ask("Look").await, Outcome::Done);
+    stage.panel.close().await;
+    stage.browser.kill_worker().await;
+    let panel = outrigger_tests::panel::Panel::open(&stage.browser).await;
+    assert_eq!(panel.ask("And again").await, Outcome::Done);
+    let turns = gemini.posts().into_iter().filter(|post| post.json()["tools"].is_array());
+    let last = turns.last().unwrap();
+    assert!(last.text().contains("And again") && last.text().contains("c2ln"));
+    assert_eq!(last.header("x-goog-api-key"), Some(KEY));
 }
 
 #[tokio::test]

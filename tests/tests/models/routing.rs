@@ -60,6 +60,23 @@ async fn judging_summarising_and_vision_go_to_their_own_models_and_are_all_count
 }
 
 #[tokio::test]
+async fn a_route_that_fails_is_reported_and_the_task_goes_on() {
+    let acting =
+        ScriptedModel::replies([Reply::call("screenshot", json!({})), Reply::text("Unsure.")]);
+    let eyes = ScriptedModel::replies([Reply::error(401, "Wrong key")]);
+    let stage = Stage::open(COUNTER, |settings| {
+        add_scripted(settings, Provider::Compatible, &acting);
+        let eyes = add_scripted(settings, Provider::OpenRouter, &eyes);
+        settings.routing.routes.insert(Workload::Vision, eyes);
+    })
+    .await;
+
+    assert_eq!(stage.panel.ask("How does it look?").await, Outcome::Done);
+    let notices = stage.panel.texts("notice").await;
+    assert!(notices.iter().any(|text| text.contains("without the vision model")), "{notices:?}");
+}
+
+#[tokio::test]
 async fn the_local_template_takes_a_local_model_and_refuses_every_other() {
     let (cloud, server) = (ScriptedModel::replies([]), ollama::serve(8, |_| ollama::say("Here.")));
     let relay = ollama::serve(8, |_| ollama::say("Relayed."));
