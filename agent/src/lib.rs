@@ -8,6 +8,7 @@ mod conversation;
 pub mod gate;
 mod loops;
 pub mod memory;
+pub mod outside;
 pub mod procedure;
 mod profile;
 mod prompt;
@@ -70,6 +71,10 @@ pub trait Services {
     ) -> Option<Recollection>;
     /// The user's notes about themselves.
     async fn notes(&self) -> Output;
+    /// The tools that the current site and the user's servers offer.
+    async fn outside_tools(&self) -> Vec<protocol::outside::Tool> {
+        Vec::new()
+    }
 }
 
 #[async_trait(?Send)]

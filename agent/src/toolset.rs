@@ -38,6 +38,15 @@ pub fn callable(profile: &Profile, mode: Mode) -> Vec<&'static str> {
     ALWAYS.into_iter().chain(others).take(limit).collect()
 }
 
+/// Offers `call_tool` outside its own mode too. The small tier can spare no tool to make room.
+pub(crate) fn add_call_tool(profile: &Profile, names: &mut Vec<&'static str>) {
+    const CALL_TOOL: &str = "call_tool";
+    if !names.contains(&CALL_TOOL) && (profile.tier != Tier::Small || names.len() < SMALL_LIMIT) {
+        names.truncate(MEDIUM_LIMIT - 1);
+        names.push(CALL_TOOL);
+    }
+}
+
 pub(crate) fn specs(names: &[&str]) -> Vec<ToolSpec> {
     agent_catalogue().filter(|tool| names.contains(&tool.name)).map(Declaration::spec).collect()
 }
@@ -60,7 +69,9 @@ mod tests {
     fn smaller_tiers_stay_within_their_limits_and_can_always_finish() {
         for (tier, limit) in [(Tier::Small, SMALL_LIMIT), (Tier::Medium, MEDIUM_LIMIT)] {
             for mode in Mode::ALL {
-                let names = callable(&profile(tier, false), mode);
+                let mut names = callable(&profile(tier, false), mode);
+                add_call_tool(&profile(tier, false), &mut names);
+                assert!(tier == Tier::Small || names.contains(&"call_tool"));
                 assert!(names.len() <= limit && names.starts_with(&ALWAYS), "{names:?}");
             }
         }

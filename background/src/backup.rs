@@ -11,7 +11,7 @@ use crate::{Error, Result, chats, logins, settings, store::records::KEPT, worker
 /// What was set aside as damaged is of unknown shape, so its secrets could not be left out. The
 /// rest belong to this one browser.
 fn travels(key: &str) -> bool {
-    let apart = [settings::KEY, logins::KEY, "profile-id", "engine:refs"];
+    let apart = [settings::KEY, logins::KEY, "profile-id", "engine:refs", crate::outside::KEY];
     !apart.contains(&key) && !["damaged/", "relay"].iter().any(|start| key.starts_with(start))
 }
 

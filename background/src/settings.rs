@@ -9,10 +9,11 @@ use protocol::{
     settings::Settings,
 };
 
-use crate::{Error, Result, clients, store::records::KEPT, worker::worker};
+use crate::{Error, Result, clients, relay, store::records::KEPT, worker::worker};
 
 pub const KEY: &str = "settings";
 const DAMAGED: &str = "The settings are damaged or from a newer Outrigger, so every site is closed. Update Outrigger, or import settings in Options → Your data.";
+const RELAY: &str = "The relay's own pages are closed to the agent.";
 
 #[derive(Default)]
 pub struct Preferences {
@@ -65,6 +66,7 @@ impl Preferences {
         worker().chats.refresh_profiles();
         if renamed {
             clients::host::introduce();
+            relay::tunnel::introduce();
         }
         Ok(())
     }
@@ -88,6 +90,7 @@ impl Preferences {
 
     pub fn access(&self, address: &str) -> Access {
         match self.readable() {
+            Ok(()) if relay::owns(address) => Access::Internal { reason: RELAY.into() },
             Ok(()) => self.rules.borrow().access(address),
             Err(error) => Access::Internal { reason: error.to_string() },
         }
@@ -95,6 +98,9 @@ impl Preferences {
 
     pub fn admit(&self, address: &str) -> Result<(), Refusal> {
         self.readable().map_err(|error| Refusal(error.to_string()))?;
+        if relay::owns(address) {
+            return Err(Refusal(RELAY.into()));
+        }
         self.rules.borrow().admit(address)
     }
 }

@@ -76,6 +76,25 @@ impl Supervised<'_> {
         );
         verdict.map(drop)
     }
+
+    /// Clears, journals and times a deed that `work` does in the executor's stead.
+    pub async fn perform(&self, intent: &Intent, work: impl Future<Output = Output>) -> Output {
+        let watch = Watch::new(*self);
+        if let Err(refusal) = watch.clear(intent).await {
+            watch.delivered.set(true);
+            return Output::new(Status::Refused, refusal.0);
+        }
+        let output = match future::select(pin!(work), pin!(watch.expiry(SLOW_DEADLINE_MS))).await {
+            Either::Left((output, _)) => output,
+            Either::Right(_) => Output::new(
+                Status::Unknown,
+                "The tool did not answer in time. Outcome unknown: check before repeating it.",
+            ),
+        };
+        watch.report(output.status);
+        watch.delivered.set(true);
+        output
+    }
 }
 
 #[async_trait(?Send)]

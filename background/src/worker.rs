@@ -58,17 +58,19 @@ pub fn ready() -> impl Future<Output = ()> {
 
 async fn wake() {
     let worker = worker();
-    let (restricted, settings, grants, clients) = futures::join!(
+    let (restricted, settings, grants, clients, relay) = futures::join!(
         chrome::storage::LOCAL.restrict(),
         worker.settings.load(),
         worker.grants.load(),
-        worker.clients.load()
+        worker.clients.load(),
+        crate::relay::load()
     );
-    for result in [restricted.map_err(Into::into), settings, grants, clients] {
+    for result in [restricted.map_err(Into::into), settings, grants, clients, relay] {
         result.unwrap_or_else(|error| worker.views.report(&error));
     }
     procedures::wake().await.unwrap_or_else(|error| worker.views.report(&error));
     clients::host::connect();
+    crate::relay::connect();
     attention::reset();
     in_background(chats::recover());
     in_background(audit::prune());

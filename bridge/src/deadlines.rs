@@ -27,3 +27,7 @@ pub const FAREWELL: Duration = Duration::from_millis(100);
 /// How often a host looks whether it has been uninstalled or forgotten. No client could find it
 /// then, so it leaves, and the extension starts another if it can.
 pub const RECORD_CHECK: Duration = Duration::from_secs(2);
+
+/// How long a relay keeps the session of a silent client of the older revision. People leave an
+/// agent alone for far longer than rmcp's own five minutes.
+pub const IDLE_SESSION: Duration = Duration::from_secs(60 * 60);

@@ -42,6 +42,8 @@ pub enum Error {
     #[error("The private browser has closed, or its extension does not answer.")]
     PrivateGone,
     #[error(transparent)]
+    Relay(#[from] relay::Error),
+    #[error(transparent)]
     Launch(#[from] launcher::Error),
     #[error(transparent)]
     TooLarge(#[from] protocol::bridge::TooLarge),

@@ -21,5 +21,5 @@ mod wording;
 pub use cli::main;
 pub use error::{Error, Result};
 
-/// Holds the key of the model that `run` uses.
+/// Holds the key of the model that `run` uses, or that `relay` shares.
 const KEY_VARIABLE: &str = "OUTRIGGER_API_KEY";

@@ -32,6 +32,26 @@ pub enum Deed {
     SiteData { what: String, writes: bool },
     /// Run a script or a raw debugger command.
     FullControl { code: String },
+    /// Call a tool of the page or of the server at `url`.
+    Outside(OutsideCall),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OutsideCall {
+    pub tool: String,
+    pub arguments: Vec<Field>,
+    pub hint: Hint,
+    /// The user added its server, rather than a site's offering it.
+    pub users_server: bool,
+}
+
+/// What an outside tool says of itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hint {
+    None,
+    Reads,
+    Irreversible,
 }
 
 /// A control, with what surrounds it.

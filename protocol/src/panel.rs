@@ -153,6 +153,13 @@ pub enum Request {
         request: crate::memory::Request,
     },
 
+    Relay {
+        request: crate::relay::Request,
+    },
+    Outside {
+        request: crate::outside::Request,
+    },
+
     /// Replies [`Clients`].
     Clients,
     /// Answers a client that asks to be paired.
@@ -225,6 +232,7 @@ pub struct Clients {
     /// Why the native host cannot be reached; `None` once a round trip has worked.
     pub host_error: Option<String>,
     pub clients: Vec<Client>,
+    pub relay: crate::relay::State,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

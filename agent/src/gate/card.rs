@@ -22,6 +22,7 @@ pub fn summary(intent: &Intent) -> String {
         Deed::Adjust { what } => format!("Adjust the page: {what}"),
         Deed::SiteData { what, writes: true } => format!("Change {what}"),
         Deed::SiteData { what, writes: false } => format!("Read {what}"),
+        Deed::Outside(call) => format!("Call the tool {}", call.tool),
         Deed::FullControl { .. } => "Run code in the page".into(),
     }
 }
@@ -75,6 +76,7 @@ fn details(intent: &Intent, effect: Effect) -> Vec<Field> {
         Deed::AcceptDialog { message, text, .. } => std::iter::once(detail("Dialog", message))
             .chain(text.iter().map(|text| detail("Answer", text)))
             .collect(),
+        Deed::Outside(call) => call.arguments.clone(),
         Deed::FullControl { code } => vec![detail("Code", code)],
         Deed::Adjust { .. } | Deed::SiteData { .. } => Vec::new(),
         Deed::Input { action, value, control } => {

@@ -106,7 +106,7 @@ pub fn address(address: &str) -> Class {
     in_path.or(in_query).unwrap_or(Class::Browse)
 }
 
-fn commitment(words: &Words) -> Option<Class> {
+pub(super) fn commitment(words: &Words) -> Option<Class> {
     words.commitment().map(|sense| match sense {
         Sense::Pay => PAYS,
         Sense::Destroy => DESTROYS,

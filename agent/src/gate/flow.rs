@@ -137,6 +137,7 @@ pub(super) fn carries_text(intent: &Intent) -> bool {
         }
         Deed::AcceptDialog { text, .. } => text.is_some(),
         Deed::Adjust { .. } => true,
+        Deed::Outside(call) => !call.arguments.is_empty(),
         _ => false,
     }
 }

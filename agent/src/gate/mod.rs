@@ -9,6 +9,7 @@ mod cover;
 mod flow;
 mod keys;
 mod limits;
+mod outside;
 mod question;
 mod reads;
 mod scope;
@@ -30,6 +31,7 @@ use protocol::{
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+pub(crate) use self::reads::is_on_local_network;
 use self::{
     card::card,
     classify::Class,
@@ -248,6 +250,7 @@ fn class(intent: &Intent) -> Class {
         }
         Deed::Navigate { .. } => opening,
         Deed::AcceptDialog { kind, message, .. } => classify::dialog(kind, message),
+        Deed::Outside(call) => outside::class(call),
         Deed::Close { .. } | Deed::Adjust { .. } => Class::Change,
         Deed::Read | Deed::SiteData { .. } | Deed::FullControl { .. } => Class::Browse,
     }

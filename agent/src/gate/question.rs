@@ -55,6 +55,11 @@ impl Gate {
 
     async fn unasked_submit(&self, intent: &Intent, origin: &str) -> Option<&'static str> {
         let scope = self.scope().await;
+        if matches!(intent.deed, Deed::Outside(_)) {
+            let asked =
+                scope.submit && !scope.saves_only && self.flow.borrow().within(&scope, origin);
+            return (!asked).then_some("This tool may save or submit something.");
+        }
         if !scope.submit || (scope.saves_only && !saves(intent)) {
             return Some("You did not ask for this form to be submitted.");
         }

@@ -11,7 +11,7 @@ use super::{Authority, Gate, card::card, origin_of};
 use crate::memory::domain_of;
 
 /// Whether `origin` is on the user's own network, where pages are private without a sign-in.
-fn is_on_local_network(origin: &str) -> bool {
+pub(crate) fn is_on_local_network(origin: &str) -> bool {
     Url::parse(origin).is_ok_and(|url| match url.host() {
         Some(Host::Ipv4(address)) => address.is_private() || address.is_link_local(),
         Some(Host::Ipv6(address)) => address.is_unique_local() || address.is_unicast_link_local(),

@@ -149,6 +149,11 @@ impl Run<'_> {
             if let Some(memory) = self.recall(progress).await {
                 text = format!("{text}\n{memory}");
             }
+            if output.status == Status::Done
+                && let Some(offers) = self.offers(progress).await
+            {
+                text = format!("{text}\n{offers}");
+            }
         }
         if (!self.profile.vision || progress.blind)
             && !std::mem::take(&mut output.images).is_empty()

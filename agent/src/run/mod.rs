@@ -4,6 +4,7 @@
 //! way, and [`Conversation::end`] then settles the rows left open.
 
 mod calls;
+mod offers;
 mod recall;
 #[cfg(test)]
 mod tests;
@@ -86,6 +87,8 @@ struct Progress {
     domains: BTreeSet<String>,
     /// What the model asked to remember.
     facts: Vec<String>,
+    /// The current site or a server offers tools.
+    has_outside_tools: bool,
 }
 
 impl Run<'_> {
@@ -144,6 +147,9 @@ impl Run<'_> {
             (None, _) => self.observe("snapshot", json!({})).await?,
         };
         let data = as_data(&[task.data, vec![page]].concat().join("\n\n"));
+        let offers = self.offers(progress).await;
+        self.stop_if_denied()?;
+        let data = [vec![data], Vec::from_iter(offers)].concat().join("\n");
         if let Some(script) = &mut script {
             script.show(&data);
         }

@@ -31,7 +31,7 @@ impl Run<'_> {
         Some(text)
     }
 
-    fn has_told(&self, heading: &str) -> bool {
+    pub(super) fn has_told(&self, heading: &str) -> bool {
         self.conversation.history().iter().any(|message| match message {
             Message::User { text, .. } => text.contains(heading),
             Message::Results { results } => {

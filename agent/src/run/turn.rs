@@ -59,7 +59,10 @@ impl Run<'_> {
 
     async fn attempt(&self, progress: &mut Progress) -> Result<Reply, ModelError> {
         let mode = self.conversation.chat().mode;
-        let names = toolset::callable(&self.profile, mode);
+        let mut names = toolset::callable(&self.profile, mode);
+        if progress.has_outside_tools {
+            toolset::add_call_tool(&self.profile, &mut names);
+        }
         let mut reply = match &mut progress.script {
             Some(script) => {
                 let question = script.question(mode, &names, self.browser).await;

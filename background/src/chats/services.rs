@@ -7,10 +7,17 @@ use protocol::{
     chat::ChatId,
     intent::Field,
     output::{Output, Status},
+    outside::Tool,
     tools::service::ServiceCall,
 };
 
-use crate::{memory, routing::Router, services, supervision::Supervised};
+use crate::{
+    memory,
+    outside::{self, Audience},
+    routing::Router,
+    services,
+    supervision::Supervised,
+};
 
 pub struct ChatServices<'a> {
     pub chat: &'a ChatId,
@@ -21,11 +28,18 @@ pub struct ChatServices<'a> {
 #[async_trait(?Send)]
 impl Services for ChatServices<'_> {
     async fn call(&self, call: ServiceCall) -> Output {
+        if let ServiceCall::CallTool(call) = call {
+            return outside::call(self.browser, call, Audience::Agent).await;
+        }
         let ServiceCall::CrawlPage(crawl) = &call else {
             return services::call(self.browser, call).await;
         };
         let query = crawl.query.clone();
         self.router.summarise(services::call(self.browser, call).await, query.as_deref()).await
+    }
+
+    async fn outside_tools(&self) -> Vec<Tool> {
+        outside::offered(self.browser).await
     }
 
     async fn recall(

@@ -6,11 +6,12 @@ use chrome::{Listener, runtime::Port};
 use protocol::{
     Timestamp,
     bridge::{Assembler, FromHost, HOST_NAME, Piece, ToHost, pieces},
+    relay::Link,
 };
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
-use crate::{platform, worker::worker};
+use crate::{platform, relay::note_attempt, worker::worker};
 
 const ALARM: &str = "host";
 /// How long to keep trying after a sign that the host may be there now.
@@ -60,6 +61,16 @@ pub fn connect() {
     introduce();
 }
 
+/// Drops the link, which ends the host and its clients' calls, and makes a new one.
+pub async fn reset() {
+    let link = host().link.take();
+    if let Some((port, _)) = link {
+        port.disconnect();
+        lost(Some(chrome::Error("The link was reset.".into()))).await;
+    }
+    seek();
+}
+
 pub fn introduce() {
     let clients = &worker().clients;
     send(&ToHost::Hello { id: clients.profile_id.borrow().clone(), name: clients.profile_name() });
@@ -94,6 +105,7 @@ fn receive(piece: Piece) {
     {
         Ok(FromHost::Ready { throwaway, launcher }) => {
             host().ready.replace(Some(Ready { throwaway, launcher }));
+            note_attempt(Link::Bridge, None);
             set_watchdog();
             clients.announce();
         }
@@ -116,11 +128,12 @@ async fn lost(error: Option<chrome::Error>) {
     host.link.take();
     host.assembler.take();
     let error = error.map_or("The host closed the link.".into(), |error| error.0);
+    note_attempt(Link::Bridge, Some(error.clone()));
     let changed = host.error.replace(error.clone()) != error;
     let was_ready = host.ready.take().is_some();
     if was_ready {
         host.seek_until.set(platform::now() + SEEK_MS);
-        worker().clients.disconnect_all();
+        worker().clients.disconnect_all(false);
     } else if changed {
         set_watchdog();
         worker().clients.announce();

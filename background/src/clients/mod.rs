@@ -3,6 +3,7 @@
 mod caller;
 pub mod host;
 mod pairing;
+pub mod remote;
 mod replay;
 mod requests;
 mod session;
@@ -57,7 +58,10 @@ impl Connection {
 }
 
 fn send(connection: u32, message: ToClient) {
-    host::send(&ToHost::Client { connection, message });
+    match remote::is_remote(connection) {
+        true => remote::send(connection, message),
+        false => host::send(&ToHost::Client { connection, message }),
+    }
 }
 
 #[derive(Default)]
@@ -81,7 +85,11 @@ impl Clients {
         Ok(())
     }
 
-    fn profile_name(&self) -> String {
+    pub fn profile_id(&self) -> String {
+        self.profile_id.borrow().clone()
+    }
+
+    pub fn profile_name(&self) -> String {
         match worker().settings.get().profile_name.trim() {
             "" => {
                 format!("browser-{}", self.profile_id.borrow().chars().take(4).collect::<String>())
@@ -138,10 +146,11 @@ impl Clients {
                 .is_none()
                 .then(|| self.host.error.borrow().clone()),
             clients: self.known.borrow().iter().map(describe).collect(),
+            relay: crate::relay::state(),
         }
     }
 
-    fn announce(&self) {
+    pub fn announce(&self) {
         if worker().views.any() {
             worker().views.broadcast(&Event::Clients { clients: self.state() });
         }
@@ -195,8 +204,10 @@ impl Clients {
         self.announce();
     }
 
-    fn disconnect_all(&self) {
-        let numbers: Vec<u32> = self.connections.borrow().keys().copied().collect();
+    /// Ends the relay's connections if `remote`, and else the host's.
+    fn disconnect_all(&self, remote: bool) {
+        let mut numbers: Vec<u32> = self.connections.borrow().keys().copied().collect();
+        numbers.retain(|number| remote::is_remote(*number) == remote);
         numbers.into_iter().for_each(|number| self.disconnect(number, false));
         self.announce();
     }

@@ -9,7 +9,7 @@ use protocol::{
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Clients, Connection, host, send};
+use super::{Clients, Connection, host, remote, send};
 use crate::{Error, Result, attention::Summons, platform, store::records::KEPT};
 
 const PREFIX: &str = "client/";
@@ -58,8 +58,8 @@ impl Clients {
 
     pub(super) fn greet(&self, number: u32, hello: Hello) {
         let id = format!("{:x}", Sha256::digest(&hello.secret));
-        let owns_browser =
-            self.host.ready.borrow().as_ref().is_some_and(|ready| {
+        let owns_browser = !remote::is_remote(number)
+            && self.host.ready.borrow().as_ref().is_some_and(|ready| {
                 ready.throwaway || ready.launcher.as_ref() == Some(&hello.secret)
             });
         if !self.known.borrow().contains_key(&id) {
@@ -158,5 +158,8 @@ impl Clients {
 
 fn reject(connection: u32, reason: &str) {
     send(connection, ToClient::Rejected { reason: reason.into() });
-    host::send(&ToHost::Close { connection });
+    match remote::is_remote(connection) {
+        true => remote::close(connection),
+        false => host::send(&ToHost::Close { connection }),
+    }
 }

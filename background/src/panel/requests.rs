@@ -105,6 +105,9 @@ pub(super) async fn handle(view: &View, request: Request) -> Result<Value> {
         Request::Procedures { request } => return crate::procedures::handle(request).await,
         Request::Memory { request } => return crate::memory::handle(request).await,
 
+        Request::Relay { request } => crate::relay::handle(request).await?,
+        Request::Outside { request } => return crate::outside::handle(request).await,
+
         Request::Clients => return reply(clients.state()),
         Request::Pair { client, allow } => clients.pair(&client, allow).await?,
         Request::TrustClient { client, answers_approvals } => {

@@ -74,7 +74,7 @@ struct Connection {
 #[derive(Default)]
 pub struct Providers(RefCell<HashMap<Provider, Connection>>);
 
-async fn within<T>(ms: u64, work: impl Future<Output = T>) -> Option<T> {
+pub async fn within<T>(ms: u64, work: impl Future<Output = T>) -> Option<T> {
     match future::select(pin!(work), pin!(platform::sleep(ms))).await {
         Either::Left((result, _)) => Some(result),
         Either::Right(_) => None,

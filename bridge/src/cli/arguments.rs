@@ -66,6 +66,8 @@ pub enum Command {
         #[command(flatten)]
         launch: Launch,
     },
+    /// Host a relay, through which remote agents reach signed-in browsers
+    Relay(super::relay::Relay),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }

@@ -111,7 +111,7 @@ async fn interruptible(work: impl Future<Output = Result<ExitCode>>) -> Result<E
 }
 
 #[cfg(unix)]
-fn signals() -> Result<impl Future<Output = ()>> {
+pub(super) fn signals() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
@@ -122,7 +122,7 @@ fn signals() -> Result<impl Future<Output = ()>> {
 }
 
 #[cfg(windows)]
-fn signals() -> Result<impl Future<Output = ()>> {
+pub(super) fn signals() -> Result<impl Future<Output = ()>> {
     use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
     let (mut interrupt, mut stop, mut close) = (ctrl_c()?, ctrl_break()?, ctrl_close()?);
     Ok(async move {

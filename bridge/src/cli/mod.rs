@@ -4,6 +4,7 @@ mod arguments;
 mod connection;
 mod doctor;
 mod jobs;
+mod relay;
 mod setup;
 mod terminal;
 
@@ -44,6 +45,7 @@ async fn run() -> Result<ExitCode> {
         Command::Run(run) => return run.run(&home).await,
         Command::Replay(replay) => return replay.run(&home).await,
         Command::Launch { name, launch } => return connection::keep(&home, &name, &launch).await,
+        Command::Relay(relay) => relay.run(&home).await?,
         Command::Doctor { profile } => return doctor::run(&home, profile.as_deref()).await,
         Command::Install { user_data_dir } => setup::install(&home, &user_data_dir)?,
         Command::Uninstall => setup::uninstall(&home)?,

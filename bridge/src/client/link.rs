@@ -1,4 +1,4 @@
-//! One connection to a host.
+//! One connection to the extension, through a host or a relay.
 
 use std::{
     collections::HashMap,
@@ -7,16 +7,12 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use futures::StreamExt;
-use interprocess::local_socket::tokio::Stream;
+use futures::{Stream, StreamExt};
 use protocol::{
     bridge::{FromClient, ToClient},
     output::{Output, Status},
 };
-use tokio::{
-    io::ReadHalf,
-    sync::{mpsc::UnboundedSender, watch},
-};
+use tokio::sync::{mpsc::UnboundedSender, watch};
 use tokio_util::{codec::FramedRead, task::AbortOnDropHandle};
 
 use super::Event;
@@ -36,7 +32,7 @@ pub(super) struct Standing {
 type Pending = Arc<Mutex<Option<HashMap<u32, UnboundedSender<Event>>>>>;
 
 pub(crate) struct Link {
-    frames: UnboundedSender<String>,
+    outlet: Box<dyn Fn(FromClient) + Send + Sync>,
     /// Closes when the connection ends.
     pub(super) standing: watch::Receiver<Standing>,
     pending: Pending,
@@ -46,32 +42,48 @@ pub(crate) struct Link {
 impl Link {
     pub async fn open(address: &Path) -> io::Result<Self> {
         let (receiving, sending) = tokio::io::split(socket::connect(address).await?);
-        let (publish, standing) = watch::channel(Standing::default());
-        let pending = Pending::new(Mutex::new(Some(HashMap::new())));
-        let reader =
-            AbortOnDropHandle::new(tokio::spawn(read(receiving, publish, pending.clone())));
-        Ok(Self { frames: socket::writer(sending), standing, pending, _reader: reader })
+        let messages = FramedRead::new(receiving, socket::codec()).scan((), |(), frame| {
+            std::future::ready(frame.ok().and_then(|frame| serde_json::from_slice(&frame).ok()))
+        });
+        let frames = socket::writer(sending);
+        Ok(Self::over(move |message| drop(frames.send(socket::json(&message))), messages))
     }
 
-    pub fn send(&self, message: &FromClient) {
-        self.frames.send(socket::json(message)).ok();
+    /// The link lasts until `messages` ends.
+    pub fn over(
+        outlet: impl Fn(FromClient) + Send + Sync + 'static,
+        messages: impl Stream<Item = ToClient> + Send + 'static,
+    ) -> Self {
+        let (publish, standing) = watch::channel(Standing::default());
+        let pending = Pending::new(Mutex::new(Some(HashMap::new())));
+        let reader = AbortOnDropHandle::new(tokio::spawn(read(messages, publish, pending.clone())));
+        Self { outlet: Box::new(outlet), standing, pending, _reader: reader }
+    }
+
+    pub fn send(&self, message: FromClient) {
+        (self.outlet)(message);
     }
 
     /// Makes a round trip to the extension and returns its version, unless the link has ended.
     pub async fn ping(&self) -> Option<String> {
         let mut standing = self.standing.clone();
         let before = standing.borrow().pongs;
-        self.send(&FromClient::Ping);
+        self.send(FromClient::Ping);
         let answered = standing.wait_for(|now| now.pongs > before).await.ok()?;
         Some(answered.version.clone())
     }
 
-    /// Sends the frame of request `id`. Returns false, with nothing sent, if the link has ended.
-    pub(super) fn request(&self, id: u32, frame: String, events: UnboundedSender<Event>) -> bool {
+    /// Sends the message of request `id`. Returns false, with nothing sent, if the link has ended.
+    pub(super) fn request(
+        &self,
+        id: u32,
+        message: FromClient,
+        events: UnboundedSender<Event>,
+    ) -> bool {
         let mut pending = self.pending.lock().expect("no holder panics");
         let Some(pending) = pending.as_mut() else { return false };
         pending.insert(id, events);
-        self.frames.send(frame).ok();
+        self.send(message);
         true
     }
 
@@ -79,16 +91,18 @@ impl Link {
     pub(super) fn cancel(&self, id: u32) {
         let mut pending = self.pending.lock().expect("no holder panics");
         if pending.as_mut().and_then(|pending| pending.remove(&id)).is_some() {
-            self.send(&FromClient::Cancel { id });
+            self.send(FromClient::Cancel { id });
         }
     }
 }
 
-async fn read(host: ReadHalf<Stream>, standing: watch::Sender<Standing>, pending: Pending) {
-    let mut frames = FramedRead::new(host, socket::codec());
-    while let Some(Ok(frame)) = frames.next().await
-        && let Ok(message) = serde_json::from_slice(&frame)
-    {
+async fn read(
+    messages: impl Stream<Item = ToClient>,
+    standing: watch::Sender<Standing>,
+    pending: Pending,
+) {
+    let mut messages = std::pin::pin!(messages);
+    while let Some(message) = messages.next().await {
         dispatch(message, &standing, &pending);
     }
     let rejection = standing.borrow().rejection.clone();

@@ -3,6 +3,7 @@
 mod caller;
 mod destination;
 mod link;
+mod route;
 
 use std::sync::{
     Arc,
@@ -18,6 +19,7 @@ use protocol::{
     bridge::{FromClient, Hello, MAX_MESSAGE_BYTES, Request, TooLarge},
     output::Output,
 };
+use route::Route;
 use tokio::{
     sync::{Mutex, mpsc},
     time::timeout,
@@ -49,7 +51,7 @@ pub enum Event {
 pub struct Client(Arc<Shared>);
 
 struct Shared {
-    destination: Destination,
+    route: Route,
     hello: Hello,
     link: Mutex<Option<Arc<Link>>>,
     requests: AtomicU32,
@@ -58,7 +60,15 @@ struct Shared {
 impl Client {
     /// Connects on the first request.
     pub fn new(destination: Destination, hello: Hello) -> Self {
-        Self(Arc::new(Shared { destination, hello, link: Mutex::default(), requests: 0.into() }))
+        Self::by(Route::Host(destination), hello)
+    }
+
+    pub(crate) fn through_tunnel(dialer: Arc<relay::Dialer>, hello: Hello) -> Self {
+        Self::by(Route::Tunnel(dialer), hello)
+    }
+
+    fn by(route: Route, hello: Hello) -> Self {
+        Self(Arc::new(Shared { route, hello, link: Mutex::default(), requests: 0.into() }))
     }
 
     pub fn start(&self, request: Request) -> Call {
@@ -83,17 +93,17 @@ impl Shared {
         events: &mpsc::UnboundedSender<Event>,
         used: &std::sync::OnceLock<Arc<Link>>,
     ) -> Result<()> {
-        let frame = socket::json(&FromClient::Request { id, request });
-        if frame.len() + ENVELOPE_BYTES > MAX_MESSAGE_BYTES {
+        let message = FromClient::Request { id, request };
+        if socket::json(&message).len() + ENVELOPE_BYTES > MAX_MESSAGE_BYTES {
             return Err(TooLarge.into());
         }
         let link = self.live_link().await?;
         self.be_welcomed(&link, events).await?;
         let link = used.get_or_init(|| link);
-        if link.request(id, frame, events.clone()) {
+        if link.request(id, message, events.clone()) {
             Ok(())
         } else {
-            Err(self.destination.unreachable())
+            Err(self.route.unreachable())
         }
     }
 
@@ -104,13 +114,13 @@ impl Shared {
         if let Some(link) = current.as_ref() {
             let pong = timeout(deadlines::CONNECT, link.ping())
                 .await
-                .map_err(|_| self.destination.unreachable())?;
+                .map_err(|_| self.route.unreachable())?;
             if pong.is_some() {
                 return Ok(link.clone());
             }
         }
-        let link = Arc::new(self.destination.connect().await?);
-        link.send(&FromClient::Hello(self.hello.clone()));
+        let link = Arc::new(self.route.connect().await?);
+        link.send(FromClient::Hello(self.hello.clone()));
         Ok(current.insert(link).clone())
     }
 
@@ -131,7 +141,7 @@ impl Shared {
             (Some(reason), _) => Err(Error::Rejected(reason)),
             _ if now.welcome => Ok(()),
             (_, Some(code)) if waited.is_err() => Err(Error::Unpaired(code)),
-            _ => Err(self.destination.unreachable()),
+            _ => Err(self.route.unreachable()),
         }
     }
 }
@@ -152,7 +162,7 @@ impl Call {
 
     pub fn answer(&self, approval: &Approval, decision: Decision) {
         if let Some(link) = self.link.get() {
-            link.send(&FromClient::Answer { approval: approval.id.clone(), decision });
+            link.send(FromClient::Answer { approval: approval.id.clone(), decision });
         }
     }
 }

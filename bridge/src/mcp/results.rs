@@ -24,7 +24,8 @@ pub fn tool(declaration: &Declaration) -> Tool {
     Tool::new(spec.name, spec.description, rmcp::model::object(spec.schema)).with_annotations(hints)
 }
 
-pub fn result(output: Output, artifacts: &Artifacts) -> CallToolResult {
+/// Without `artifacts`, rows come inline however many they are.
+pub fn result(output: Output, artifacts: Option<&Artifacts>) -> CallToolResult {
     let mut failed = output.is_error();
     let mut content = vec![ContentBlock::text(output.text)];
     content.extend(output.images.into_iter().map(|i| ContentBlock::image(i.base64, i.mime)));
@@ -36,12 +37,12 @@ pub fn result(output: Output, artifacts: &Artifacts) -> CallToolResult {
     if failed { CallToolResult::error(content) } else { CallToolResult::success(content) }
 }
 
-fn rows(dataset: &Dataset, artifacts: &Artifacts) -> crate::Result<String> {
+fn rows(dataset: &Dataset, artifacts: Option<&Artifacts>) -> crate::Result<String> {
     let inline = crate::socket::json(dataset);
-    if estimate_tokens(&inline) <= INLINE_TOKENS {
-        return Ok(inline);
+    match artifacts.filter(|_| estimate_tokens(&inline) > INLINE_TOKENS) {
+        Some(artifacts) => Ok(saved_rows(dataset, &artifacts.dataset(dataset)?)),
+        None => Ok(inline),
     }
-    Ok(saved_rows(dataset, &artifacts.dataset(dataset)?))
 }
 
 #[cfg(test)]
@@ -58,10 +59,10 @@ mod tests {
             rows: vec![vec!["=1+1".into()]; count],
             ..Dataset::default()
         };
-        let inline = rows(&dataset(2), &artifacts).unwrap();
+        let inline = rows(&dataset(2), Some(&artifacts)).unwrap();
         assert_eq!(serde_json::from_str::<Dataset>(&inline).unwrap(), dataset(2));
 
-        let named = rows(&dataset(5_000), &artifacts).unwrap();
+        let named = rows(&dataset(5_000), Some(&artifacts)).unwrap();
         let (csv, _) =
             named.strip_prefix("Saved 5000 rows to ").unwrap().split_once(" and ").unwrap();
         assert_eq!(

@@ -6,6 +6,7 @@ mod dataset;
 mod draft;
 mod history;
 mod mentions;
+mod outside;
 mod picker;
 mod procedures;
 mod rows;

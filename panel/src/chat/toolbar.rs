@@ -30,11 +30,10 @@ fn badge(session: Session) -> impl IntoView {
         }}
     };
     popover("tools", "Tools", face, move || {
-        move || {
-            view! {
-                {group("Callable now", callable.get())}
-                {group("Not offered now", others())}
-            }
+        view! {
+            {super::outside::outside_tools(session)}
+            {move || group("Callable now", callable.get())}
+            {move || group("Not offered now", others())}
         }
     })
 }

@@ -17,6 +17,7 @@ pub fn section(app: App, _place: Memo<String>) -> AnyView {
             "The outrigger program lets MCP clients, scripts and your terminal use this browser.",
             connection(app),
         )}
+        {super::cloud::links(app)}
         {group(
             "Profile name",
             "With several browsers or profiles open, programs choose one by its name.",

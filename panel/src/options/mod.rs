@@ -3,12 +3,14 @@
 mod account;
 mod audit;
 mod bridge;
+mod cloud;
 mod confirm;
 mod data;
 mod library;
 mod logins;
 mod memory;
 mod models;
+mod outside;
 mod procedures;
 pub mod providers;
 mod routing;
@@ -32,11 +34,13 @@ const SECTIONS: &[Section] = &[
     Section { id: "procedures", title: "Procedures", icon: Icon::Play, view: procedures::section },
     Section { id: "memory", title: "Memory", icon: Icon::History, view: memory::section },
     Section { id: "search", title: "Search", icon: Icon::Globe, view: search::section },
+    Section { id: "tools", title: "Outside tools", icon: Icon::Plus, view: outside::section },
     Section { id: "safety", title: "Safety", icon: Icon::Shield, view: safety::section },
     Section { id: "logins", title: "Logins", icon: Icon::Key, view: logins::section },
     Section { id: "activity", title: "Activity", icon: Icon::Eye, view: audit::section },
     Section { id: "data", title: "Your data", icon: Icon::Download, view: data::section },
     Section { id: "bridge", title: "Bridge", icon: Icon::Plug, view: bridge::section },
+    Section { id: "cloud", title: "Cloud", icon: Icon::Cloud, view: cloud::section },
 ];
 
 pub fn page() -> impl IntoView {

@@ -10,6 +10,8 @@ use crate::procedure::Values;
 tools! {
     /// A call for the worker's own services.
     ServiceCall {
+        /// Call a site's or server's own tool. The name ? lists them.
+        "call_tool" => CallTool(CallTool): Interact, Changes, Slow;
         /// Search the web. Cite the pages that you use.
         "web_search" => WebSearch(WebSearch): Search, Browses, Slow;
         /// Read a page and the same-site pages it links to, in hidden tabs.
@@ -21,6 +23,18 @@ tools! {
         /// Save this chat's steps, or yaml, for replay.
         "save_procedure" => SaveProcedure(SaveProcedure): Plan, Browses;
     }
+}
+
+// The schema asks for text, since some providers refuse an object with free keys. An object is
+// taken too.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CallTool {
+    pub name: String,
+    /// A JSON object
+    #[serde(default)]
+    #[schemars(with = "String", !default)]
+    pub arguments: serde_json::Value,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
