@@ -23,6 +23,7 @@ mod page;
 pub mod panel;
 pub mod paths;
 mod port;
+pub mod relay;
 mod site;
 mod wait;
 

@@ -156,7 +156,8 @@ impl Site {
         self.folder(prefix, folder)
     }
 
-    /// Every request so far, oldest first, but for the browser's own for an icon.
+    /// Every request so far, oldest first, but for the browser's own for an icon and the
+    /// extension's for a server card.
     pub fn requests(&self) -> Vec<Received> {
         self.shared.received.lock().unwrap().clone()
     }
@@ -203,7 +204,7 @@ async fn serve(State(shared): State<Arc<Shared>>, request: Request) -> Response 
         Ok(request) => request,
         Err(error) => return (StatusCode::BAD_REQUEST, error.to_string()).into_response(),
     };
-    if request.path != "/favicon.ico" {
+    if request.path != "/favicon.ico" && !request.path.starts_with("/.well-known/") {
         shared.received.lock().unwrap().push(request.clone());
     }
     let matches = |route: &str| match route.strip_suffix('*') {

@@ -6,6 +6,7 @@ mod pages;
 mod replay;
 mod table;
 mod tools;
+mod tunnels;
 mod works;
 
 use std::path::PathBuf;

@@ -24,6 +24,8 @@ pub enum Work {
     /// Outrigger alone, in a table of its own
     Tools,
     Replay,
+    /// A relay with 1,000 simulated tunnels, in a table of its own
+    Relay,
 }
 
 fn returned(samples: &[Sample]) -> f64 {
@@ -91,6 +93,7 @@ impl Work {
             }
             Work::Replay => return Some(crate::replay::table(on, rounds).await),
             Work::Tools => return Some(crate::tools::table(&mut all[0], on, rounds).await),
+            Work::Relay => return Some(crate::tunnels::table().await),
             Work::Schemas => {
                 let samples = interleave(all, 1, async |one, _| schemas(one, &[]).await).await;
                 table.row("Tool schemas, tokens", &samples, returned);
