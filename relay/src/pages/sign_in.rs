@@ -13,7 +13,7 @@ use std::{
 use axum::{
     Form,
     extract::{ConnectInfo, Query, State},
-    http::{HeaderMap, header::SET_COOKIE},
+    http::{HeaderMap, StatusCode, header::SET_COOKIE},
     response::{Html, IntoResponse, Redirect, Response},
 };
 use serde::Deserialize;
@@ -129,7 +129,9 @@ pub async fn submit(
         Ok(account) => account,
         Err(error) => {
             let page = views::sign_in(challenge.is_some(), &name, Some(&error));
-            return Ok((error.status(), page).into_response());
+            // Chrome closes the pop-up at an error status, before anyone could read why.
+            let status = if challenge.is_some() { StatusCode::OK } else { error.status() };
+            return Ok((status, page).into_response());
         }
     };
     if let Some(challenge) = challenge {
