@@ -19,8 +19,8 @@ use url::Url;
 
 use crate::{Result, clients, platform, store::records::KEPT, worker::worker};
 
-pub const KEY: &str = "relay";
-pub const SYNC_KEY: &str = "relay-sync";
+const KEY: &str = "relay";
+const SYNC_KEY: &str = "relay-sync";
 const ALARM: &str = "relay";
 const MAX_ATTEMPTS: usize = 10;
 
