@@ -58,7 +58,7 @@ function restyle({ seed, selectors, damage }) {
       element.setAttribute(name, element.getAttribute(name).replace(/\S+/g, (id) => `i${salt}${[...id].toReversed().join("")}`));
 
   // Classes are renamed in the style sheets too. Those of the icon font keep their meaning.
-  const hashed = (name) => (/^fa/.test(name) ? name : `c${salt}${[...name].toReversed().join("")}`);
+  const hashed = (name) => (name.startsWith("fa") ? name : `c${salt}${[...name].toReversed().join("")}`);
   const rewrite = (rules) => {
     for (const rule of rules) {
       if (rule.selectorText) rule.selectorText = rule.selectorText.replace(/\.([a-z][\w-]*)/gi, (_, name) => `.${hashed(name)}`);
