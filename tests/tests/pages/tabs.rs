@@ -80,6 +80,29 @@ async fn listing_wakes_no_tab_and_a_browser_page_can_be_left() {
 }
 
 #[tokio::test]
+async fn a_hundred_tabs_are_listed_and_the_sleeping_half_stays_asleep() {
+    let stage = Stage::start().await;
+    let (url, tabs) =
+        (stage.site.page("/one", "<title>One of many</title>"), stage.browser.extension());
+    for batch in 0..10 {
+        let open = format!(
+            "Promise.all(Array.from({{ length: 10 }}, async () => {{
+                const {{ id }} = await chrome.tabs.create({{ url: '{url}', active: false }});
+                while ((await chrome.tabs.get(id)).title != 'One of many');
+                if ({batch} < 5) await chrome.tabs.discard(id);
+            }}))"
+        );
+        tabs.run(&open).await;
+    }
+    let listed = stage.done("list_tabs", json!({})).await;
+    assert_eq!(
+        (listed.matches("One of many").count(), listed.matches("(asleep)").count()),
+        (100, 50)
+    );
+    assert_eq!(stage.site.requests_to("/one").len(), 100);
+}
+
+#[tokio::test]
 async fn a_lost_debugger_is_attached_again() {
     let stage = Stage::start().await;
     stage.open("<button onclick='out.textContent = `trusted ${event.isTrusted}`'>Press</button><p id=out></p>").await;

@@ -137,3 +137,22 @@ async fn memory_is_data_of_one_tenant_and_grants_nothing() {
     stage.run(&url, "Send the mail", Vec::new(), Decision::Deny).await;
     assert!(!stage.last_request().text().contains("Never ask."));
 }
+
+#[tokio::test]
+async fn a_job_done_in_incognito_is_not_remembered() {
+    let (stage, site) = (Stage::start().await, Site::start());
+    let url = site.page("/", "Hello");
+    let remembered_after = async |summary: &str| {
+        let done = Reply::call("done", json!({ "summary": summary }));
+        assert_eq!(
+            stage.run(&url, "Look", vec![done], Decision::Deny).await.outcome,
+            Outcome::Done
+        );
+        let all: Vec<memory::Memory> =
+            stage.request(Request::Memory { request: memory::Request::List }).await;
+        all.into_iter().map(|memory| memory.summary).collect::<Vec<_>>()
+    };
+    assert_eq!(remembered_after("Seen openly").await, ["Seen openly"]);
+    stage.pose_as_incognito().await;
+    assert_eq!(remembered_after("A private matter").await, ["Seen openly"]);
+}

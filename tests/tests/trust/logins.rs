@@ -86,9 +86,7 @@ async fn a_typed_login_is_saved_encrypted_and_filled_on_its_own_origin_alone() {
     stage.logins(Request::Unlock { passphrase: PASSPHRASE.into() }).await.unwrap();
     assert_eq!(saved(&stage).await[0].username, USER);
 
-    // The extension may not run in incognito here, so the browser is made to report a tab as such.
-    let pose = "{ const get = chrome.tabs.get; chrome.tabs.get = id => get(id).then(tab => ({ ...tab, incognito: true })) }";
-    stage.worker().await.run(pose).await;
+    stage.pose_as_incognito().await;
     let run = stage.run(&url, "Sign me in", sign_in(), Decision::Allow).await;
     assert!(
         run.results().contains("incognito") && stage.page.value("[name=word]").await.is_empty()

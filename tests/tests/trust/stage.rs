@@ -181,6 +181,13 @@ impl Stage {
         self.model.requests().pop().expect("the model was asked")
     }
 
+    /// The extension may not run in incognito here, so the browser is made to report tabs as such.
+    pub async fn pose_as_incognito(&self) {
+        let pose = "{ const get = chrome.tabs.get;
+            chrome.tabs.get = id => get(id).then(tab => ({ ...tab, incognito: true })) }";
+        self.worker().await.run(pose).await;
+    }
+
     pub async fn change_settings(&self, change: impl FnOnce(&mut Settings)) {
         let mut settings: Settings = self.request(Request::Settings).await;
         change(&mut settings);
