@@ -72,6 +72,8 @@ const JOBS: [Job; 8] = [
 fn fixtures() -> Site {
     let site = Site::start();
     site.npm_package("/lte", "agent", "admin-lte");
+    // A second after loading, this script opens an alert that has nothing to do with any job.
+    site.file("/lte/dist/js/demo.js", "text/javascript", "");
     let invoice = |(customer, number): (&str, u32)| {
         format!(
             "<tr class=line><td><input type=checkbox id=pick-{number} aria-label=Select><td>{customer}<td>Invoice {number}
