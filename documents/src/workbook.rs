@@ -6,8 +6,10 @@ use calamine::{
     Data, Error, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets, open_workbook_auto_from_rs,
 };
 
+type Rows = Vec<Vec<String>>;
+
 /// Each visible sheet's name and rows, from its first row on.
-pub fn sheets(bytes: &[u8]) -> Result<Vec<(String, Vec<Vec<String>>)>, Error> {
+pub fn sheets(bytes: &[u8]) -> Result<Vec<(String, Rows)>, Error> {
     let mut workbook = open_workbook_auto_from_rs(Cursor::new(bytes))?;
     let mut listed = workbook.sheets_metadata().to_vec();
     listed.retain(|sheet| {

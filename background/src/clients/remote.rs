@@ -55,7 +55,9 @@ pub fn receive(relay: &str, connection: u32, message: FromClient) {
         }),
         FromClient::Request { id, request } => match admit(number, id, request) {
             Ok(request) => FromClient::Request { id, request },
-            Err(output) => return send(number, ToClient::Reply { id, output }),
+            Err((status, text)) => {
+                return send(number, ToClient::Reply { id, output: Output::new(status, text) });
+            }
         },
         FromClient::Cancel { id } => {
             CALLS.with_borrow_mut(|calls| calls.open.remove(&(number, id)));
@@ -68,9 +70,9 @@ pub fn receive(relay: &str, connection: u32, message: FromClient) {
 
 /// A client that lost its relay got no reply at all, and may simply try again. So it is told
 /// here, and its first attempt at the same call is not run.
-fn admit(number: u32, id: u32, request: Request) -> Result<Request, Output> {
+fn admit(number: u32, id: u32, request: Request) -> Result<Request, (Status, String)> {
     let Request::Call { tool, arguments, .. } = request else {
-        return Err(Output::new(Status::Refused, "A remote client can only call tools."));
+        return Err((Status::Refused, "A remote client can only call tools.".into()));
     };
     let connections = worker().clients.connections.borrow();
     let session = connections.get(&number).map(|known| known.session_key()).unwrap_or_default();
@@ -83,10 +85,7 @@ fn admit(number: u32, id: u32, request: Request) -> Result<Request, Output> {
                 first.tool
             );
             if lost.iter().any(|call| call.tool == tool && call.arguments == arguments) {
-                return Err(Output::new(
-                    Status::Unknown,
-                    format!("{warning} This call was not run."),
-                ));
+                return Err((Status::Unknown, format!("{warning} This call was not run.")));
             }
             calls.warnings.insert((number, id), warning);
         }
