@@ -149,6 +149,11 @@ pub fn set_if_changed<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>,
     });
 }
 
+/// The storage of our pages, which is read and written at once. It holds only copies.
+pub fn page_storage() -> Option<web_sys::Storage> {
+    window().local_storage().ok()?
+}
+
 /// Asks the browser which tab is beside this panel right now.
 pub async fn shown_tab() -> Option<Tab> {
     let query = Query { active: Some(true), current_window: Some(true), ..Query::default() };

@@ -8,7 +8,7 @@ use protocol::{
 };
 use wasm_bindgen::{JsValue, prelude::wasm_bindgen};
 
-use crate::{app::App, options::providers::ask_provider, widgets::button};
+use crate::{app::App, options::providers::{last_listing, list_models}, widgets::button};
 
 #[wasm_bindgen]
 extern "C" {
@@ -47,8 +47,9 @@ pub struct Shelf {
 
 impl Shelf {
     pub fn load(app: App, provider: Provider) -> Self {
-        let shelf =
-            Shelf { app, provider, installed: RwSignal::default(), error: RwSignal::default() };
+        let is_set_up = app.settings.get_untracked().is_some_and(|s| s.is_set_up(provider));
+        let installed = RwSignal::new(if is_set_up { last_listing(provider) } else { Vec::new() });
+        let shelf = Shelf { app, provider, installed, error: RwSignal::default() };
         let unfinished = Memo::new(move |_| app.installs.read().len());
         Effect::new(move || {
             unfinished.track();
@@ -63,9 +64,8 @@ impl Shelf {
         let Some(settings) = settings.filter(|settings| settings.is_set_up(provider)) else {
             return;
         };
-        let request = Request::ListModels { provider, account: settings.account(provider) };
         spawn_local(async move {
-            let listed = ask_provider::<Vec<ModelInfo>>(request).await;
+            let listed = list_models(provider, settings.account(provider)).await;
             self.error.try_set(listed.as_ref().err().map(|error| error.message.clone()));
             self.installed.try_set(listed.unwrap_or_default());
         });

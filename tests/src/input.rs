@@ -1,19 +1,16 @@
 //! Trusted mouse and keyboard input to a page.
 
+use std::pin::pin;
+
+use futures::{FutureExt, future};
 use serde_json::{Value, json};
 
-use crate::page::{Page, locate};
+use crate::{
+    eventually,
+    page::{Page, locate},
+};
 
-/// The point at which an element can be hit, once it is enabled and nothing covers it.
-const AIM: &str = "element => {
-    if (!element || element.disabled) return null;
-    element.scrollIntoViewIfNeeded();
-    const box = element.getClientRects()[0];
-    const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
-    const hit = document.elementFromPoint(x, y);
-    if (element.contains(hit) || hit?.closest('label')?.control === element) return {x, y};
-    throw new Error(`it is covered by ${hit?.cloneNode().outerHTML}`);
-}";
+const END_WATCH: &str = "window.outriggerClick?.end()";
 
 /// Modifiers in the order of their bits in CDP.
 const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];
@@ -37,14 +34,28 @@ const NAMED_KEYS: [(&str, u32); 13] = [
 impl Page {
     pub async fn hover(&self, target: &str) {
         self.mouse("mouseMoved", &self.aim(target).await).await;
+        self.run(END_WATCH).await;
     }
 
-    /// Clicks a target, once it is enabled and nothing covers it.
+    /// Clicks a target, once it is enabled and nothing covers it. If it moves away from under the
+    /// pointer, the page sees no click, and it is aimed at again.
     pub async fn click(&self, target: &str) {
+        let what = format!("a click to land on {target}");
+        eventually(&what, async || self.try_click(target).await.then_some(())).await;
+    }
+
+    async fn try_click(&self, target: &str) -> bool {
         let point = self.aim(target).await;
-        for kind in ["mouseMoved", "mousePressed", "mouseReleased"] {
-            self.mouse(kind, &point).await;
-        }
+        // It is asked before the click, after which the page may be gone or busy loading another.
+        let landed = self.session().evaluate("outriggerClick.landed");
+        let landed = landed.map(|landed| !matches!(landed, Ok(Value::Bool(false)))).shared();
+        let click = async {
+            for kind in ["mouseMoved", "mousePressed", "mouseReleased"] {
+                self.mouse(kind, &point).await;
+            }
+            future::select(landed.clone(), pin!(self.session().evaluate(END_WATCH))).await;
+        };
+        future::join(landed.clone(), click).await.0
     }
 
     /// Clicks a field and replaces its text.
@@ -94,7 +105,7 @@ impl Page {
     }
 
     async fn aim(&self, target: &str) -> Value {
-        self.poll(target, &format!("({AIM})({})", locate(target))).await
+        self.poll(target, &format!("({})({})", include_str!("aim.js"), locate(target))).await
     }
 
     async fn mouse(&self, kind: &str, point: &Value) {

@@ -12,7 +12,7 @@ use protocol::{
 };
 use serde::de::IgnoredAny;
 
-use crate::worker;
+use crate::{app::page_storage, worker};
 
 #[derive(Clone, Copy)]
 pub struct Draft {
@@ -33,7 +33,7 @@ impl Draft {
     pub fn set(self, text: String) {
         self.text.set(text.clone());
         let Some(chat) = self.chat.get_untracked() else { return };
-        storage().map(|storage| storage.set_item(&key(&chat), &text));
+        page_storage().map(|storage| storage.set_item(&key(&chat), &text));
         let request = Request::SaveDraft { chat: chat.clone(), draft: text.clone() };
         let reply = worker::request::<IgnoredAny>(request);
         spawn_local(async move {
@@ -106,19 +106,15 @@ impl Draft {
     }
 }
 
-fn storage() -> Option<web_sys::Storage> {
-    window().local_storage().ok()?
-}
-
 fn key(chat: &str) -> String {
     format!("draft:{chat}")
 }
 
 fn unsaved(chat: &str) -> Option<String> {
-    storage()?.get_item(&key(chat)).ok()?
+    page_storage()?.get_item(&key(chat)).ok()?
 }
 
 /// Drops this page's copy of a chat's draft.
 pub fn forget(chat: &str) {
-    storage().map(|storage| storage.remove_item(&key(chat)));
+    page_storage().map(|storage| storage.remove_item(&key(chat)));
 }

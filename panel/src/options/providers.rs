@@ -1,5 +1,7 @@
 //! What the picker and Options both need to know of a provider.
 
+use std::collections::HashSet;
+
 use leptos::{prelude::*, task::spawn_local};
 use protocol::{
     model::ModelError,
@@ -8,7 +10,7 @@ use protocol::{
     settings::Settings,
 };
 
-use crate::worker;
+use crate::{app::page_storage, worker};
 
 /// The provider's place in Options.
 pub fn place(provider: Provider) -> String {
@@ -16,19 +18,30 @@ pub fn place(provider: Provider) -> String {
 }
 
 /// A provider's model ids: those known at once, joined by those that its server lists.
+///
+/// Until the server answers, its last answer stands in, so that the rows of a menu do not move
+/// while the user aims at one.
 #[derive(Clone, Copy)]
 pub struct Catalogue {
-    pub ids: RwSignal<Vec<String>>,
+    pub ids: Memo<Vec<String>>,
+    listed: RwSignal<Vec<String>>,
     pub error: RwSignal<Option<String>>,
 }
 
 impl Catalogue {
     pub fn load(settings: &Settings, provider: Provider) -> Self {
-        let catalogue = Catalogue { ids: RwSignal::default(), error: RwSignal::default() };
-        catalogue.add(provider.preset().models.iter().map(|id| id.to_string()));
-        catalogue.add(provider.lineup().into_iter().flatten().map(str::to_owned));
-        catalogue.add(settings.model.clone().filter(|m| m.provider == provider).map(|m| m.id));
+        let default = settings.model.clone().filter(|m| m.provider == provider).map(|m| m.id);
+        let presets = provider.preset().models.iter().copied();
+        let known = presets.chain(provider.lineup().into_iter().flatten()).map(str::to_owned);
+        let known: Vec<String> = known.chain(default).collect();
+        let listed = RwSignal::new(Vec::new());
+        let ids = Memo::new(move |_| {
+            let mut seen = HashSet::new();
+            known.iter().cloned().chain(listed.get()).filter(|id| seen.insert(id.clone())).collect()
+        });
+        let catalogue = Catalogue { ids, listed, error: RwSignal::default() };
         if settings.is_set_up(provider) {
+            listed.set(last_listing(provider).iter().map(|model| model.id.clone()).collect());
             let account = settings.account(provider);
             spawn_local(async move { _ = catalogue.fetch(provider, account).await });
         }
@@ -41,23 +54,32 @@ impl Catalogue {
         provider: Provider,
         account: Account,
     ) -> Result<Option<String>, ModelError> {
-        let listed: Result<Vec<ModelInfo>, _> =
-            ask_provider(Request::ListModels { provider, account }).await;
+        let listed = list_models(provider, account).await;
         self.error.try_set(listed.as_ref().err().map(|error| error.message.clone()));
         let ids: Vec<_> = listed?.into_iter().map(|model| model.id).collect();
-        self.add(ids.clone());
+        self.listed.try_set(ids.clone());
         Ok(ids.into_iter().next())
     }
+}
 
-    fn add(self, more: impl IntoIterator<Item = String>) {
-        self.ids.try_update(|ids| {
-            for id in more {
-                if !ids.contains(&id) {
-                    ids.push(id);
-                }
-            }
-        });
-    }
+fn listing_key(provider: Provider) -> String {
+    format!("models:{}", provider.preset().id)
+}
+
+/// What [`list_models`] last gave for a provider.
+pub fn last_listing(provider: Provider) -> Vec<ModelInfo> {
+    let stored = page_storage().and_then(|storage| storage.get_item(&listing_key(provider)).ok()?);
+    stored.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
+}
+
+pub async fn list_models(
+    provider: Provider,
+    account: Account,
+) -> Result<Vec<ModelInfo>, ModelError> {
+    let listed: Vec<ModelInfo> = ask_provider(Request::ListModels { provider, account }).await?;
+    let json = serde_json::json!(listed).to_string();
+    page_storage().map(|storage| storage.set_item(&listing_key(provider), &json));
+    Ok(listed)
 }
 
 /// Makes a request that the worker passes on to a provider.

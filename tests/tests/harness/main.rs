@@ -13,7 +13,9 @@ async fn a_form_is_filled_with_trusted_input_under_another_host_name() {
         "<form method=post action=/save enctype=multipart/form-data>
            <label>Name <input name=name value=old></label> <input name=trusted type=hidden>
            <select name=size><option>S<option>M</select>
-           <button onclick='form.trusted.value = event.isTrusted'>Save</button>
+           <p><button type=button id=wrong hidden onclick='form.size.value = `S`'>Wrong</button></p>
+           <button onmouseover='wrong.hidden = false'
+             onclick='form.trusted.value = event.isTrusted'>Save</button>
          </form>",
     );
     let browser = Browser::start().await;
@@ -22,6 +24,7 @@ async fn a_form_is_filled_with_trusted_input_under_another_host_name() {
     page.type_text(" & co!").await;
     page.press("Backspace").await;
     page.select("select", "M").await;
+    // Another button takes its place as the pointer arrives.
     page.click("text=Save").await;
 
     let post = site.wait_for_post("/save").await;

@@ -1,6 +1,6 @@
 //! The bars, the popovers, the picker and what can be added to a message.
 
-use axum::Json;
+use axum::{Json, http::StatusCode};
 use outrigger_tests::{Reply, panel::Panel};
 use protocol::{
     chat::Outcome,
@@ -62,7 +62,10 @@ async fn the_picker_overrides_the_default_for_one_chat_and_leads_to_setup() {
 
     panel.new_chat().await;
     assert!(panel.text("#models-button").await.starts_with("scripted"));
+    model.site().route("/v1/models", |_| StatusCode::SERVICE_UNAVAILABLE);
     panel.click("#models-button").await;
+    // The menu opens on the last listing, so that its rows do not move when the next one comes.
+    panel.wait_for_element("text=tiny-1b").await;
     let gemini = "#models [aria-label=Gemini] .provider";
     assert!(panel.text(gemini).await.contains("needs setup"));
     panel.click(gemini).await;

@@ -36,10 +36,12 @@ async fn a_procedure_is_written_scheduled_replayed_duplicated_and_deleted_in_opt
     assert!(options.eval::<String>("getSelection().toString()").await.starts_with("clik"));
     picture(&options, "options-mistake").await;
     options.fill("#procedure-body", &body).await;
+    options.run("void (window.editor = document.querySelector('#procedure-body'))").await;
     options.click("text=Save").await;
 
     options.click("text=Add a schedule").await;
     options.click("text=Sun").await;
+    assert!(options.eval::<bool>("editor.isConnected").await, "saving rebuilt the editor");
     options.fill("[name=name]", "Ada").await;
     options.select("#watch", "A number falls").await;
     picture(&options, "options-schedule").await;

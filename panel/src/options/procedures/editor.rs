@@ -1,7 +1,7 @@
 //! Writing one procedure, which is checked as it is typed.
 
 use leptos::{ev, html, prelude::*};
-use protocol::procedure::{Draft, Listed, Mistake, Outline, Request};
+use protocol::procedure::{Draft, Listed, Mistake, Request};
 
 use super::{go, replay};
 use crate::{
@@ -10,7 +10,10 @@ use crate::{
     widgets::button,
 };
 
-pub fn editor(app: App, listed: Option<Listed>) -> AnyView {
+/// `created` is given the id of a new procedure when that is first saved.
+pub fn editor(app: App, listed: Option<Listed>, created: RwSignal<Option<String>>) -> AnyView {
+    // Starting with the known verdict keeps the buttons below it from moving a moment later.
+    let verdict = RwSignal::new(listed.as_ref().map(|listed| listed.outline.clone()));
     let start = listed.map_or(
         Draft { body: include_str!("template.yaml").into(), ..Draft::default() },
         |listed| listed.saved.draft,
@@ -25,7 +28,6 @@ pub fn editor(app: App, listed: Option<Listed>) -> AnyView {
         body: body.get(),
     };
     let is_saved = Memo::new(move |_| typed() == *stored.read() && !stored.read().id.is_empty());
-    let verdict = RwSignal::new(None::<Result<Outline, Mistake>>);
     Effect::new(move || {
         app.ask(about(Request::Check { body: body.get() }), move |checked| {
             _ = verdict.try_set(Some(checked))
@@ -53,8 +55,12 @@ pub fn editor(app: App, listed: Option<Listed>) -> AnyView {
                     *text = if text == sent { saved.clone() } else { text.clone() }
                 });
             }
-            go(&saved.id);
-            stored.try_set(saved);
+            let id = saved.id.clone();
+            let is_open = stored.try_set(saved).is_none();
+            if is_open && sent.id.is_empty() {
+                location().replace(&format!("#procedures/{id}")).ok();
+                created.set(Some(id));
+            }
         });
     };
     let area = NodeRef::<html::Textarea>::new();

@@ -10,25 +10,50 @@ use serde_json::json;
 
 use super::group;
 use crate::{
-    app::App,
+    app::{App, set_if_changed},
     format,
     procedures::{about, follow_list, gist, read_files},
     widgets::{Icon, button, icon_button, save_file},
 };
 
+#[derive(Clone, PartialEq)]
+enum Screen {
+    Loading,
+    List,
+    New,
+    Stored(String),
+}
+
 pub fn section(app: App, place: Memo<String>) -> AnyView {
     let list = follow_list(app, || None);
-    let chosen =
-        Memo::new(move |_| list.get()?.into_iter().find(|one| one.saved.draft.id == *place.read()));
-    let id = Memo::new(move |_| chosen.read().as_ref().map(|one| one.saved.draft.id.clone()));
-    let is_new = Memo::new(move |_| *place.read() == "new");
-    let contents = move || match (is_new.get(), id.get()) {
-        (true, _) => untrack(|| editor::editor(app, None)),
-        (_, Some(_)) => untrack(|| {
-            view! { {editor::editor(app, chosen.get())}{schedules::schedules(app, chosen)} }
-                .into_any()
-        }),
-        _ => overview(app, list),
+    // A new procedure keeps its editor when it is first saved, and so its focus and undo history.
+    let created = RwSignal::new(None::<String>);
+    let chosen = Memo::new(move |_| {
+        let id = created.get().filter(|_| *place.read() == "new").unwrap_or_else(|| place.get());
+        list.get()?.into_iter().find(|one| one.saved.draft.id == id)
+    });
+    let screen = Memo::new(move |_| match place.get() {
+        place if place == "new" || created.read().as_ref() == Some(&place) => Screen::New,
+        place if chosen.read().is_some() => Screen::Stored(place),
+        place if !place.is_empty() && list.read().is_none() => Screen::Loading,
+        _ => Screen::List,
+    });
+    let is_stored = Memo::new(move |_| chosen.read().is_some());
+    let edit = move |listed| {
+        let schedules = move || is_stored.get().then(|| schedules::schedules(app, chosen));
+        view! { {editor::editor(app, listed, created)}{schedules} }.into_any()
+    };
+    let contents = move || {
+        let screen = screen.get();
+        if screen != Screen::New {
+            set_if_changed(created, None);
+        }
+        untrack(|| match screen {
+            Screen::Loading => ().into_any(),
+            Screen::List => overview(app, list),
+            Screen::New => edit(None),
+            Screen::Stored(_) => edit(chosen.get()),
+        })
     };
     contents.into_any()
 }
@@ -61,11 +86,18 @@ fn overview(app: App, list: RwSignal<Option<Vec<Listed>>>) -> AnyView {
         });
         input.get().inspect(|input| input.set_value(""));
     };
-    let rows = move || {
-        list.get().map(|all| match all.is_empty() {
-            true => view! { <p class="empty">"None yet. Write one here or, in the panel, record one or save a finished chat."</p> }.into_any(),
-            false => view! { <ul id="procedure-list" class="items">{all.into_iter().map(|one| row(app, one)).collect_view()}</ul> }.into_any(),
-        })
+    // A row is built again only if it changes, so a question about deleting it stays open.
+    let rows = view! {
+        <Show when=move || list.read().as_ref().is_some_and(Vec::is_empty)>
+            <p class="empty">"None yet. Write one here or, in the panel, record one or save a finished chat."</p>
+        </Show>
+        <ul id="procedure-list" class="items">
+            <For
+                each=move || list.get().unwrap_or_default()
+                key=|one| json!(one).to_string()
+                children=move |one| row(app, one)
+            />
+        </ul>
     };
     let contents = view! {
         <div class="buttons">
