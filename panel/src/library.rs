@@ -8,7 +8,11 @@ use protocol::{
 };
 use wasm_bindgen::{JsValue, prelude::wasm_bindgen};
 
-use crate::{app::App, options::providers::{last_listing, list_models}, widgets::button};
+use crate::{
+    app::App,
+    options::providers::{last_listing, list_models},
+    widgets::button,
+};
 
 #[wasm_bindgen]
 extern "C" {

@@ -8,7 +8,7 @@ use protocol::{
 
 use crate::{
     app::{App, open_options},
-    widgets::{Icon, button, popover},
+    widgets::{Icon, button, popover, text_field},
     worker,
 };
 
@@ -52,21 +52,6 @@ impl Keeper {
     }
 }
 
-pub fn field(
-    id: &'static str,
-    label: &'static str,
-    kind: &'static str,
-    value: RwSignal<String>,
-) -> AnyView {
-    view! {
-        <label class="field">
-            <span>{label}</span>
-            <input id=id type=kind spellcheck="false" autocomplete="off" bind:value=value />
-        </label>
-    }
-    .into_any()
-}
-
 /// Unlocks the logins if they are locked, and otherwise sets a passphrase.
 pub fn passphrase_form(keeper: Keeper) -> AnyView {
     let (first, again) = (RwSignal::<String>::default(), RwSignal::<String>::default());
@@ -86,10 +71,10 @@ pub fn passphrase_form(keeper: Keeper) -> AnyView {
         });
     };
     let fields = move || match locked.get() {
-        true => field("passphrase", "Passphrase", "password", first),
+        true => text_field("passphrase", "Passphrase", "password", first),
         false => view! {
-            {field("passphrase", "New passphrase", "password", first)}
-            {field("again", "The same again", "password", again)}
+            {text_field("passphrase", "New passphrase", "password", first)}
+            {text_field("again", "The same again", "password", again)}
             <small>"Nobody can recover it for you."</small>
         }
         .into_any(),

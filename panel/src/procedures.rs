@@ -13,7 +13,7 @@ use web_sys::HtmlInputElement;
 use crate::{
     app::{App, set_if_changed},
     format,
-    widgets::facts,
+    widgets::{facts, field},
 };
 
 /// As base64, this still fits in one message to the worker.
@@ -34,10 +34,6 @@ pub fn follow_list(
         app.ask(about(Request::List { url: url() }), move |all| set_if_changed(list, Some(all)));
     });
     list
-}
-
-pub fn field(label: impl IntoView + 'static, control: impl IntoView + 'static) -> AnyView {
-    view! { <label class="field"><span>{label}</span>{control}</label> }.into_any()
 }
 
 /// A field for each parameter. One that is left empty has no entry in `values`.

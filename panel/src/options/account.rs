@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use leptos::{html, prelude::*, task::spawn_local};
+use leptos::{prelude::*, task::spawn_local};
 use protocol::{
     mode::Tier,
     model::{ModelError, ModelErrorKind},
@@ -14,7 +14,7 @@ use super::providers::{Catalogue, ask_provider};
 use crate::{
     app::App,
     format,
-    widgets::{Icon, autofocus, button},
+    widgets::{Icon, button, field, focus, input},
 };
 
 #[derive(Clone, Default)]
@@ -58,7 +58,13 @@ pub fn account_form(app: App, provider: Provider) -> AnyView {
     });
     let usual_address =
         if preset.address.is_empty() { "https://example.com/v1" } else { preset.address };
-    let key_field = if key_page.is_some() { autofocus::<html::Input>() } else { NodeRef::new() };
+    let address = input("address", "text", form.address).attr("placeholder", usual_address);
+    let model = input("model", "text", form.model)
+        .attr("list", "model-ids")
+        .attr("placeholder", "Leave empty for the first that the server lists");
+    if key_page.is_some() {
+        Effect::new(|| focus("key"));
+    }
     let ids =
         move || form.catalogue.ids.get().into_iter().map(|id| view! { <option value=id></option> });
     view! {
@@ -70,37 +76,11 @@ pub fn account_form(app: App, provider: Provider) -> AnyView {
                     </label>
                     {key_page}
                 </span>
-                <input
-                    id="key"
-                    type="password"
-                    autocomplete="off"
-                    node_ref=key_field
-                    bind:value=form.key
-                />
+                {input("key", "password", form.key)}
             </div>
-            <label class="field">
-                <span>"Address"</span>
-                <input
-                    id="address"
-                    type="text"
-                    spellcheck="false"
-                    bind:value=form.address
-                    placeholder=usual_address
-                />
-            </label>
-            <label class="field">
-                <span>"Model"</span>
-                <input
-                    id="model"
-                    type="text"
-                    list="model-ids"
-                    spellcheck="false"
-                    autocomplete="off"
-                    placeholder="Leave empty for the first that the server lists"
-                    bind:value=form.model
-                />
-                <datalist id="model-ids">{move || ids().collect_view()}</datalist>
-            </label>
+            {field("Address", address)}
+            {field("Model", model)}
+            <datalist id="model-ids">{move || ids().collect_view()}</datalist>
             <details>
                 <summary>"Extra headers"</summary>
                 <textarea
@@ -244,8 +224,8 @@ impl Form {
                 settings.model.take_if(|model| model.provider == self.provider);
             },
             move || {
-                for field in [self.key, self.address, self.headers] {
-                    field.try_set(String::new());
+                for text in [self.key, self.address, self.headers] {
+                    text.try_set(String::new());
                 }
                 self.pass("Removed", "Its key and address are forgotten.".into());
             },

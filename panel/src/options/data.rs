@@ -13,8 +13,7 @@ use super::group;
 use crate::{
     app::App,
     format,
-    logins::field,
-    widgets::{button, save_file},
+    widgets::{button, save_file, text_field},
     worker,
 };
 
@@ -172,7 +171,7 @@ fn review_form(review: Review, offer: RwSignal<Option<Offer>>, note: Note) -> im
         </ul>
         {is_empty.then(|| view! { <p class="empty">"The file holds nothing that is not here already."</p> })}
         {ticks}
-        {review.needs_passphrase.then(|| field("passphrase", "Passphrase of the file's logins", "password", passphrase))}
+        {review.needs_passphrase.then(|| text_field("passphrase", "Passphrase of the file's logins", "password", passphrase))}
         <div class="buttons">
             {(!is_empty).then(|| button("button primary", "Import", start))}
             {button("button", "Cancel", move || offer.set(None))}

@@ -6,8 +6,8 @@ use protocol::login::{Credentials, Login, Logins, Request};
 use super::{confirm::confirming_button, group};
 use crate::{
     app::App,
-    logins::{Keeper, field, passphrase_form},
-    widgets::button,
+    logins::{Keeper, passphrase_form},
+    widgets::{button, text_field},
 };
 
 const ABOUT: &str = "They are encrypted under your passphrase, and filled in only on their own site. Models see only their names.";
@@ -88,10 +88,10 @@ fn add(keeper: Keeper) -> impl IntoView {
     };
     view! {
         <form class="fields" on:submit=submit>
-            {field("site", "Site", "text", site)}
-            {field("name", "Name for models (optional)", "text", name)}
-            {field("username", "User name", "text", username)}
-            {field("password", "Password", "password", password)}
+            {text_field("site", "Site", "text", site)}
+            {text_field("name", "Name for models (optional)", "text", name)}
+            {text_field("username", "User name", "text", username)}
+            {text_field("password", "Password", "password", password)}
             <button type="submit" class="button primary">"Save login"</button>
         </form>
         {keeper.problem_line()}

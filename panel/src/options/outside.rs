@@ -10,8 +10,7 @@ use super::group;
 use crate::{
     app::App,
     format,
-    logins::field,
-    widgets::{Icon, icon_button},
+    widgets::{Icon, icon_button, text_field},
     worker,
 };
 
@@ -85,9 +84,9 @@ fn add(setup: RwSignal<Setup>) -> impl IntoView {
     };
     view! {
         <form class="fields" on:submit=submit>
-            {field("server-name", "Name", "text", typed[0])}
-            {field("server-address", "Address", "text", typed[1])}
-            {field("server-token", "Bearer token (optional)", "password", typed[2])}
+            {text_field("server-name", "Name", "text", typed[0])}
+            {text_field("server-address", "Address", "text", typed[1])}
+            {text_field("server-token", "Bearer token (optional)", "password", typed[2])}
             <button id="add-server" type="submit" class="button primary" disabled=waiting>
                 {move || if waiting.get() { "Connecting" } else { "Add server" }}
             </button>

@@ -68,7 +68,8 @@ fn listing_key(provider: Provider) -> String {
 
 /// What [`list_models`] last gave for a provider.
 pub fn last_listing(provider: Provider) -> Vec<ModelInfo> {
-    let stored = page_storage().and_then(|storage| storage.get_item(&listing_key(provider)).ok()?);
+    let stored =
+        page_storage().and_then(|storage| storage.get_item(&listing_key(provider)).ok()?);
     stored.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
 }
 

@@ -1,11 +1,13 @@
 //! Controls that several screens share.
 
 mod approval;
+mod field;
 mod icon;
 
 use std::time::Duration;
 
 pub use approval::approval_card;
+pub use field::{field, input, text_field};
 pub use icon::Icon;
 use leptos::{html::ElementType, prelude::*, task::spawn_local};
 use wasm_bindgen::{JsCast, JsValue};

@@ -10,8 +10,8 @@ use web_sys::{HtmlElement, KeyboardEvent};
 
 use crate::{
     chat::session::Session,
-    procedures::{about, field, follow_list, gist, read_files, sites_and_effects, value_fields},
-    widgets::{Icon, button, pressed_key},
+    procedures::{about, follow_list, gist, read_files, sites_and_effects, value_fields},
+    widgets::{Icon, button, field, pressed_key},
 };
 
 pub fn run_form(session: Session, id: String) -> impl IntoView {

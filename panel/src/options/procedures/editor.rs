@@ -6,8 +6,8 @@ use protocol::procedure::{Draft, Listed, Mistake, Request};
 use super::{go, replay};
 use crate::{
     app::App,
-    procedures::{about, field, gist, sites_and_effects},
-    widgets::button,
+    procedures::{about, gist, sites_and_effects},
+    widgets::{button, field},
 };
 
 /// `created` is given the id of a new procedure when that is first saved.

@@ -11,8 +11,8 @@ use super::{group, open_panel};
 use crate::{
     app::App,
     format,
-    procedures::{about, field, value_fields},
-    widgets::{Icon, button, icon_button},
+    procedures::{about, value_fields},
+    widgets::{Icon, button, field, icon_button},
 };
 
 const DAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];

@@ -3,7 +3,11 @@
 use leptos::{prelude::*, task::spawn_local};
 use protocol::{panel::Request, routing::Langfuse, settings::Settings};
 
-use crate::{app::App, widgets::button, worker};
+use crate::{
+    app::App,
+    widgets::{button, field, input},
+    worker,
+};
 
 const CLOUD: &str = "https://cloud.langfuse.com";
 
@@ -31,42 +35,14 @@ pub fn form(app: App, settings: Memo<Settings>) -> AnyView {
         let clear = move || fields.iter().for_each(|field| _ = field.try_set(String::new()));
         app.change_settings(|settings| settings.routing.langfuse = None, clear);
     };
-    let [address, public_key, secret_key] = fields;
+    let address = input("langfuse-address", "text", fields[0]).attr("placeholder", CLOUD);
+    let public_key = input("langfuse-public", "text", fields[1]).attr("required", true);
+    let secret_key = input("langfuse-secret", "password", fields[2]).attr("required", true);
     let state = move || if on.get() { "Tracing is on" } else { "Tracing is off" };
     view! {
         <form id="tracing" class="account" on:submit=submit>
-            <label class="field">
-                <span>"Address"</span>
-                <input
-                    id="langfuse-address"
-                    type="text"
-                    spellcheck="false"
-                    placeholder=CLOUD
-                    bind:value=address
-                />
-            </label>
-            <div class="line">
-                <label class="field grow">
-                    <span>"Public key"</span>
-                    <input
-                        id="langfuse-public"
-                        type="text"
-                        spellcheck="false"
-                        required
-                        bind:value=public_key
-                    />
-                </label>
-                <label class="field grow">
-                    <span>"Secret key"</span>
-                    <input
-                        id="langfuse-secret"
-                        type="password"
-                        autocomplete="off"
-                        required
-                        bind:value=secret_key
-                    />
-                </label>
-            </div>
+            {field("Address", address)}
+            <div class="pair">{field("Public key", public_key)}{field("Secret key", secret_key)}</div>
             <div class="line">
                 <button type="submit" class="button primary">
                     {move || if on.get() { "Save" } else { "Turn on" }}
