@@ -24,6 +24,7 @@ pub mod panel;
 pub mod paths;
 mod port;
 pub mod relay;
+mod review;
 mod site;
 mod wait;
 

@@ -41,6 +41,7 @@ pub struct ScriptedModel {
 struct State {
     script: Box<dyn FnMut(&ModelRequest) -> Reply + Send>,
     scope: Reply,
+    prompt_tokens: Option<usize>,
     requests: Vec<ModelRequest>,
     scope_requests: Vec<ModelRequest>,
     faults: Vec<String>,
@@ -52,6 +53,7 @@ impl ScriptedModel {
         let state = Arc::new(Mutex::new(State {
             script: Box::new(script),
             scope: Reply::text(json!({"sites": [], "change": true, "submit": false}).to_string()),
+            prompt_tokens: None,
             requests: Vec::new(),
             scope_requests: Vec::new(),
             faults: Vec::new(),
@@ -71,7 +73,8 @@ impl ScriptedModel {
                 refusal
             });
             let aborts = aborts.clone();
-            reply.respond(state.requests.len(), move || {
+            let prompt_tokens = state.prompt_tokens.unwrap_or(received.body.len() / 4);
+            reply.respond(state.requests.len(), prompt_tokens, move || {
                 aborts.fetch_add(1, Ordering::SeqCst);
             })
         });
@@ -90,6 +93,12 @@ impl ScriptedModel {
     /// Like [`ScriptedModel::turns`], for replies that do not depend on the request.
     pub fn replies(replies: impl IntoIterator<Item = Reply>) -> Self {
         Self::turns(replies.into_iter().map(|reply| turn(|_| reply)))
+    }
+
+    /// Reports this many tokens for every prompt, in place of an estimate from its size.
+    pub fn reading(self, tokens: usize) -> Self {
+        self.state.lock().unwrap().prompt_tokens = Some(tokens);
+        self
     }
 
     /// Its base URL, which ends in `/v1`.

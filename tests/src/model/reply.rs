@@ -76,6 +76,7 @@ impl Reply {
     pub(super) fn respond(
         self,
         number: usize,
+        prompt_tokens: usize,
         on_abort: impl FnMut() + Send + 'static,
     ) -> Response {
         if let Some(status) = self.status {
@@ -92,8 +93,11 @@ impl Reply {
         let body: Vec<_> = self.deltas(number).into_iter().map(|d| choice(d, None)).collect();
         let finish = if self.calls.is_empty() { "stop" } else { "tool_calls" };
         let mut usage = chunk(json!([]));
-        usage["usage"] =
-            json!({"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110});
+        usage["usage"] = json!({
+            "prompt_tokens": prompt_tokens,
+            "completion_tokens": 10,
+            "total_tokens": prompt_tokens + 10,
+        });
         let ending = [choice(json!({}), Some(finish)), usage.to_string(), "[DONE]".into()];
 
         let mut watch = AbortWatch(Some(Box::new(on_abort)));

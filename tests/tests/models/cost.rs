@@ -3,7 +3,7 @@
 use outrigger_tests::{ModelRequest, Reply, ScriptedModel, eventually};
 use protocol::{chat::Outcome, panel::Request, provider::Provider, settings::Settings};
 
-use crate::{COUNTER, Stage, add_scripted, click, picture};
+use crate::{COUNTER, Stage, add_scripted, click};
 
 fn clicking(times: usize) -> ScriptedModel {
     ScriptedModel::replies((0..times).map(|_| click("Next")).chain([Reply::text("Done.")]))
@@ -11,7 +11,7 @@ fn clicking(times: usize) -> ScriptedModel {
 
 #[tokio::test]
 async fn a_task_pauses_at_its_cap_before_the_next_call_and_resumes() {
-    let model = clicking(3);
+    let model = clicking(3).reading(100);
     let stage = Stage::open(COUNTER, |s| _ = add_scripted(s, Provider::Compatible, &model)).await;
     let options = stage.options("routing").await;
     options.fill("#cap-dollars", "0,3").await;
@@ -35,7 +35,7 @@ async fn a_task_pauses_at_its_cap_before_the_next_call_and_resumes() {
     assert!(stage.panel.text(".ending.paused").await.contains("cap of $0.3"));
     assert_eq!((model.requests().len(), model.scope_requests().len()), (2, 1));
     assert_eq!(stage.panel.text("#usage-button").await, "330 · $0.33");
-    picture(&stage.panel, "cap").await;
+    stage.panel.glance("cap").await;
 
     stage.panel.click(".ending.paused .button").await;
     assert_eq!(stage.panel.wait_for_ending().await, Outcome::Done);

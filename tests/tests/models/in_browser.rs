@@ -15,7 +15,7 @@ use axum::{
 use outrigger_tests::{Page, Received, Site};
 use protocol::provider::Provider;
 
-use crate::{Stage, picture};
+use crate::Stage;
 
 const FILES: &str = "/example/model/resolve/main/";
 const WEIGHTS: &str = "onnx/model_q4.onnx";
@@ -53,7 +53,7 @@ async fn nothing_is_loaded_until_used_and_a_runtime_that_cannot_run_says_why() {
     let panel = &stage.panel;
     panel.click("#models-button").await;
     panel.wait_for_text("Short forms and questions about one page").await;
-    picture(panel, "presets").await;
+    panel.glance("presets").await;
     assert!(!stage.browser.extension().eval::<bool>("chrome.offscreen.hasDocument()").await);
 
     for (provider, reason) in [
@@ -88,7 +88,7 @@ async fn a_cancelled_download_resumes_and_the_packaged_runtime_reads_it() {
         |request: &Received, start| request.path.ends_with(WEIGHTS) && range(request).0 == start;
     hub.wait_for(|request| of_weights(request, 2 * PIECE)).await;
     options.set_viewport(1000, 1000).await;
-    picture(&options, "in-browser").await;
+    options.glance("in-browser").await;
     options.click("text=Cancel").await;
     stalls.store(false, Ordering::SeqCst);
     options.click("text=Resume").await;

@@ -11,7 +11,7 @@ use outrigger_tests::{Site, eventually};
 use protocol::{chat::Outcome, provider::Provider};
 use serde_json::json;
 
-use crate::{Stage, ollama, picture};
+use crate::{Stage, ollama};
 
 #[derive(Default)]
 struct Library {
@@ -78,7 +78,7 @@ async fn options_pulls_cancels_resumes_after_a_crash_and_removes() {
         options.wait_for_text(shown).await;
     }
     options.set_viewport(1000, 1500).await;
-    picture(&options, "ollama").await;
+    options.glance("ollama").await;
 
     options.click("text=Cancel").await;
     let closed = async || (Arc::strong_count(&library.downloads) == 1).then_some(());
@@ -109,7 +109,7 @@ async fn a_preset_in_the_picker_says_what_it_is_good_for_and_installs_when_chose
     panel.click(&format!("{preset} .choice")).await;
     panel.wait_for_text("Downloading, 40%").await;
     assert!(panel.text("#models-button").await.contains("40%"));
-    picture(&panel, "picker").await;
+    panel.glance("picker-installing").await;
     panel.click("text=Cancel").await;
     panel.click("text=Resume").await;
     panel.wait_until_gone(".install").await;

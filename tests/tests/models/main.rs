@@ -87,10 +87,3 @@ fn node(script: &str) -> Command {
     command.arg(paths::root().join("tests/tests/models").join(script)).kill_on_drop(true);
     command
 }
-
-/// Saves a screenshot if `OUTRIGGER_SCREENSHOTS` names a folder.
-async fn picture(page: &Page, name: &str) {
-    if let Some(folder) = std::env::var_os("OUTRIGGER_SCREENSHOTS") {
-        page.screenshot(std::path::Path::new(&folder).join(format!("{name}.png"))).await;
-    }
-}

@@ -5,7 +5,7 @@ use outrigger_tests::{Reply, ScriptedModel, turn};
 use protocol::{chat::Outcome, provider::Provider, routing::Workload};
 use serde_json::json;
 
-use crate::{COUNTER, Stage, add, add_scripted, ollama, picture};
+use crate::{COUNTER, Stage, add, add_scripted, ollama};
 
 #[tokio::test]
 async fn judging_summarising_and_vision_go_to_their_own_models_and_are_all_counted() {
@@ -25,6 +25,7 @@ async fn judging_summarising_and_vision_go_to_their_own_models_and_are_all_count
     let judge = ScriptedModel::replies([]);
     let reader = ScriptedModel::replies([Reply::text("It blames the moon.")]);
     let eyes = ScriptedModel::replies([Reply::text("A grey button.")]);
+    let [acting, judge, reader, eyes] = [acting, judge, reader, eyes].map(|m| m.reading(100));
     let stage = Stage::open(COUNTER, |settings| {
         add_scripted(settings, Provider::Compatible, &acting);
         settings.routing.routes = [
@@ -56,7 +57,7 @@ async fn judging_summarising_and_vision_go_to_their_own_models_and_are_all_count
     stage.panel.click("#usage-button").await;
     let lines = stage.panel.text(".spending").await;
     assert!(["Acting", "Judging", "Summarising", "Vision"].iter().all(|name| lines.contains(name)));
-    picture(&stage.panel, "spending").await;
+    stage.panel.glance("spending").await;
 }
 
 #[tokio::test]
@@ -93,7 +94,7 @@ async fn the_local_template_takes_a_local_model_and_refuses_every_other() {
         .wait_for(&format!("document.querySelector('#route-acting').value == '{}'", ollama::MODEL))
         .await;
     options.set_viewport(1000, 1350).await;
-    picture(&options, "routing").await;
+    options.glance("routing").await;
     options.close().await;
     stage.page.bring_to_front().await;
     assert_eq!(stage.panel.ask("What is this?").await, Outcome::Done);

@@ -30,7 +30,8 @@ async fn once_turned_on_a_run_is_traced_validly_and_with_none_of_its_words() {
         Reply::call("canary_tool", json!({})),
         Reply::call("act", json!({ "steps": [fill] })),
         Reply::text("Typed canary-value."),
-    ]);
+    ])
+    .reading(100);
     let page = "<label>Canary field <input></label>";
     let stage = Stage::open(page, |s| _ = add_scripted(s, Provider::OpenRouter, &model)).await;
     assert_eq!(stage.panel.ask("What is this?").await, Outcome::Done);

@@ -4,7 +4,7 @@ use outrigger_tests::{Reply, panel::Panel};
 use protocol::{approval::Decision, chat::Outcome};
 use serde_json::json;
 
-use crate::{screens::review, stage::Stage};
+use crate::stage::Stage;
 
 #[tokio::test]
 async fn enter_sends_nothing_while_an_input_method_composes() {
@@ -35,7 +35,7 @@ async fn a_card_shows_the_values_and_always_allow_can_be_revoked() {
     panel.send("Fill in Ada Lovelace").await;
     let card = panel.wait_for_card().await;
     assert!(card.contains("Ada Lovelace") && card.contains(&site.url("")), "{card}");
-    review(panel, "submit").await;
+    panel.review("submit").await;
     panel.press("Enter").await;
     assert!(site.posts().is_empty());
 

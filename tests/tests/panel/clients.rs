@@ -16,7 +16,7 @@ use protocol::{
 };
 use serde_json::json;
 
-use crate::{screens::review, stage::FORM};
+use crate::stage::FORM;
 
 #[tokio::test]
 async fn a_client_is_paired_asks_for_approval_and_is_revoked() {
@@ -40,7 +40,7 @@ async fn a_client_is_paired_asks_for_approval_and_is_revoked() {
         client.start(Request::Call { tool: "open_tab".into(), arguments, files: vec![] });
     let Event::Pairing(code) = call.next().await else { panic!("it was not asked to pair") };
     assert_eq!(panel.text(".pairing .code").await, code);
-    review(&panel, "pairing").await;
+    panel.review("pairing").await;
     panel.click("text=Pair").await;
     assert!(!client.finish(call).await.is_error());
 
@@ -49,7 +49,7 @@ async fn a_client_is_paired_asks_for_approval_and_is_revoked() {
         assert!(panel.wait_for_card().await.contains("Pay now"));
         panel.click("#clients-button").await;
         assert!(panel.text("#clients").await.contains("Running act"));
-        review(&panel, "clients").await;
+        panel.review("clients").await;
         panel.press("Escape").await;
         panel.answer(Decision::Deny).await;
     };

@@ -1,50 +1,19 @@
 //! Every screen, narrow and light, then wide and dark.
-//!
-//! With `OUTRIGGER_SCREENSHOTS` set to a folder, a picture of each is saved there.
 
-use std::{env, fs, path::Path};
+use std::fs;
 
-use outrigger_tests::{Browser, Page, Reply, panel::Panel, paths};
+use outrigger_tests::{Browser, Reply, panel::Panel, paths};
 use protocol::chat::{Body, Chat, Outcome, PlanStep};
 use serde_json::{Value, json};
 
 use crate::stage::{Stage, tool, user};
-
-const SERIOUS_VIOLATIONS: &str =
-    "axe.run({resultTypes: ['violations'], preload: false}).then(({violations}) => violations
-    .filter(rule => ['serious', 'critical'].includes(rule.impact))
-    .flatMap(rule => rule.nodes.map(node => `${rule.id}: ${node.html}: ${node.failureSummary}`)))";
-const OVERFLOWING: &str = "[...document.querySelectorAll('html, main, .rows, .popover, dialog')]
-    .filter(box => box.scrollWidth > box.clientWidth).map(box => box.cloneNode().outerHTML)";
-
-/// Fails on a serious accessibility violation, or on anything too wide for its box.
-pub async fn review(page: &Page, name: &str) {
-    if page.eval("!window.axe").await {
-        let axe = paths::root().join("tests/tests/panel/node_modules/axe-core/axe.min.js");
-        let axe = fs::read_to_string(axe).expect("run `npm ci` in tests/tests/panel");
-        page.run(&format!("{axe}; null")).await;
-    }
-    let wide = if name.starts_with("options") { 1000 } else { 500 };
-    for (width, theme) in [(320, "light"), (wide, "dark")] {
-        page.set_viewport(width, 720).await;
-        page.set_dark(theme == "dark").await;
-        if let Some(folder) = env::var_os("OUTRIGGER_SCREENSHOTS") {
-            page.screenshot(Path::new(&folder).join(format!("{name}-{theme}.png"))).await;
-        }
-        for check in [SERIOUS_VIOLATIONS, OVERFLOWING] {
-            let faults: Vec<String> = page.eval(check).await;
-            assert!(faults.is_empty(), "{name}, {theme}: {faults:#?}");
-        }
-    }
-    page.call("Emulation.clearDeviceMetricsOverride", json!({})).await;
-}
 
 #[tokio::test]
 async fn the_first_run_and_options_are_accessible() {
     let browser = Browser::start().await;
     let panel = Panel::open(&browser).await;
     panel.wait_for_text("Choose a model").await;
-    review(&panel, "first-run").await;
+    panel.review("first-run").await;
     panel.close().await;
     let options = browser.open_options().await;
     options.click("text=Connect").await;
@@ -52,7 +21,7 @@ async fn the_first_run_and_options_are_accessible() {
     for section in options.eval::<Vec<String>>(sections).await {
         options.click(&format!("text={section}")).await;
         options.wait_for(&format!("document.querySelector('h1').innerText == '{section}'")).await;
-        review(&options, &format!("options-{section}")).await;
+        options.review(&format!("options-{section}")).await;
     }
 }
 
@@ -107,12 +76,12 @@ async fn every_state_of_a_chat_is_accessible() {
         [Reply::text("Reading the form.").then_hang(), Reply::error(401, "Invalid API key")];
     let Stage { panel, .. } = &Stage::with_chat(replies, chat, every_kind_of_row(), kept).await;
     panel.wait_for_element(".dataset").await;
-    review(panel, "approval").await;
+    panel.review("approval").await;
     for (name, row) in [("reply", 4), ("rows", 0)] {
         panel
             .run(&format!("document.querySelector('[data-index=\"{row}\"]').scrollIntoView()"))
             .await;
-        review(panel, name).await;
+        panel.review(name).await;
     }
     for (name, button) in [
         ("modes", "#modes-button"),
@@ -124,16 +93,16 @@ async fn every_state_of_a_chat_is_accessible() {
     ] {
         panel.click(button).await;
         panel.wait_for_element(":popover-open > :not(h2), .history li").await;
-        review(panel, name).await;
+        panel.review(name).await;
         panel.press("Escape").await;
     }
 
     panel.new_chat().await;
-    review(panel, "empty").await;
+    panel.review("empty").await;
     panel.send("What is on this page?").await;
     panel.wait_for_text("Reading the form.").await;
     panel.type_text("Compare @").await;
-    review(panel, "working").await;
+    panel.review("working").await;
     assert_eq!(panel.ask("Go on").await, Outcome::Failed);
-    review(panel, "failed").await;
+    panel.review("failed").await;
 }

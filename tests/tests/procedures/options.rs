@@ -1,23 +1,9 @@
 //! Options → Procedures.
 
-use std::{env, path::Path};
-
-use outrigger_tests::{Browser, Page, Site, eventually};
+use outrigger_tests::{Browser, Site, eventually};
 use protocol::procedure::{Rhythm, Watch};
 
 use crate::*;
-
-/// Fails if anything is too wide for the page. With `OUTRIGGER_SCREENSHOTS` set to a folder, a
-/// picture is saved there.
-pub async fn picture(page: &Page, name: &str) {
-    if let Some(folder) = env::var_os("OUTRIGGER_SCREENSHOTS") {
-        page.screenshot(Path::new(&folder).join(format!("procedures-{name}.png"))).await;
-    }
-    assert!(
-        page.eval::<bool>("document.documentElement.scrollWidth <= innerWidth").await,
-        "{name} overflows"
-    );
-}
 
 #[tokio::test]
 async fn a_procedure_is_written_scheduled_replayed_duplicated_and_deleted_in_options() {
@@ -34,7 +20,7 @@ async fn a_procedure_is_written_scheduled_replayed_duplicated_and_deleted_in_opt
         .await;
     options.click("text=Show me").await;
     assert!(options.eval::<String>("getSelection().toString()").await.starts_with("clik"));
-    picture(&options, "options-mistake").await;
+    options.glance("procedures-options-mistake").await;
     options.fill("#procedure-body", &body).await;
     options.run("void (window.editor = document.querySelector('#procedure-body'))").await;
     options.click("text=Save").await;
@@ -44,7 +30,7 @@ async fn a_procedure_is_written_scheduled_replayed_duplicated_and_deleted_in_opt
     assert!(options.eval::<bool>("editor.isConnected").await, "saving rebuilt the editor");
     options.fill("[name=name]", "Ada").await;
     options.select("#watch", "A number falls").await;
-    picture(&options, "options-schedule").await;
+    options.review("procedures-options-schedule").await;
     options.click("text=Save schedule").await;
     options.wait_for_text("At 09:00, Mon, Tue, Wed, Thu, Fri, Sat").await;
     let schedule = list(&browser).await.remove(0).schedules.remove(0).schedule;
@@ -57,7 +43,7 @@ async fn a_procedure_is_written_scheduled_replayed_duplicated_and_deleted_in_opt
     options.click("[aria-label=Duplicate]").await;
     options.wait_for_text("Add a contact (2)").await;
     assert!(list(&browser).await[1].schedules.is_empty());
-    picture(&options, "options-list").await;
+    options.glance("procedures-options-list").await;
     options.click("[aria-label=Delete]").await;
     options.click("text=Delete for good").await;
     options.wait_for("document.querySelectorAll('#procedure-list li').length == 1").await;

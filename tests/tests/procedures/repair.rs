@@ -34,7 +34,7 @@ async fn a_model_mends_just_the_broken_step_and_the_saved_fix_needs_no_model() {
     assert_eq!(panel.wait_for_ending().await, Outcome::Done);
     assert_eq!(panel.text(".repair ins").await, "{action: click, target: button \"Store\"}");
     assert_eq!(list(&browser).await[0].saved.draft, procedure);
-    options::picture(&panel, "repair").await;
+    panel.glance("procedures-repair").await;
 
     panel.click("text=Save the fix").await;
     panel.wait_for_text("Later runs need no model").await;

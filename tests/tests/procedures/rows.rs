@@ -86,7 +86,7 @@ async fn fifty_rows_are_entered_once_each_despite_a_crash_and_a_false_error() {
         "{results:?}"
     );
     assert!(entries.len() < 30, "the timeline grows with the rows");
-    options::picture(&outrigger_tests::panel::Panel::open(&browser).await.clone(), "rows").await;
+    outrigger_tests::panel::Panel::open(&browser).await.glance("procedures-rows").await;
 }
 
 #[tokio::test]

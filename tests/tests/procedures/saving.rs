@@ -41,7 +41,7 @@ async fn a_job_saved_from_a_chat_replays_with_other_values_and_no_model() {
     let page = browser.open(&contacts(&site)).await;
     let panel = Panel::open(&browser).await;
     assert_eq!(panel.ask("Add Ada to Support").await, Outcome::Done);
-    options::picture(&panel, "finished-chat").await;
+    panel.glance("procedures-finished-chat").await;
     panel.click("text=Save as procedure").await;
     let procedure = only_procedure(&browser).await;
     assert!(
@@ -55,10 +55,10 @@ async fn a_job_saved_from_a_chat_replays_with_other_values_and_no_model() {
     page.bring_to_front().await;
     panel.fill("#message", "/ada").await;
     panel.wait_for_element("#procedures li").await;
-    options::picture(&panel, "menu").await;
+    panel.review("procedures-menu").await;
     panel.press("Enter").await;
     panel.fill(".run-form [name=name]", "Bo").await;
-    options::picture(&panel, "run-form").await;
+    panel.review("procedures-run-form").await;
     let chat = panel.chat_id().await;
     panel.press("Enter").await;
     panel.wait_for_element(&format!(".panel:not([data-chat='{chat}'])")).await;
@@ -66,7 +66,7 @@ async fn a_job_saved_from_a_chat_replays_with_other_values_and_no_model() {
         (panel.wait_for_ending().await, panel.texts("tool").await.len()),
         (Outcome::Done, 4)
     );
-    options::picture(&panel, "replayed").await;
+    panel.glance("procedures-replayed").await;
     assert_eq!(posted(&site, "name"), ["Ada", "Bo"]);
     assert_eq!(
         (posted(&site, "team").pop().unwrap().as_str(), model.site().posts().len()),
@@ -127,7 +127,7 @@ async fn a_job_recorded_across_pages_and_tabs_replays_with_other_values_and_keep
     popup.fill("[type=password]", "canary-7431").await;
     popup.click("button").await;
     recorded("7 steps").await;
-    options::picture(&panel, "recording").await;
+    panel.glance("procedures-recording").await;
     let stored = "Promise.all([chrome.storage.session.get(), chrome.storage.local.get()]).then(JSON.stringify)";
     assert!(!browser.extension().eval::<String>(stored).await.contains("canary"));
     panel.click("text=Finish").await;

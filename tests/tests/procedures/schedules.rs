@@ -125,7 +125,7 @@ async fn prices_are_watched_in_the_background_and_a_redesign_is_reported_as_brok
     let options = browser.open_options().await;
     options.run(&format!("location.hash = 'procedures/{}'", procedure.id)).await;
     options.wait_for_text("kettle: $22.00 → $18.00").await;
-    options::picture(&options, "options-history").await;
+    options.glance("procedures-options-history").await;
 }
 
 #[tokio::test]

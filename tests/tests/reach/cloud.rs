@@ -8,7 +8,7 @@ use outrigger_tests::{
 use protocol::{chat::Outcome, mode::Tier, panel::Request, relay, settings::Settings};
 use serde_json::json;
 
-use crate::{keep_picture, options, tell};
+use crate::{options, tell};
 
 async fn holds_a_token(browser: &Browser) -> bool {
     let stored: String =
@@ -23,17 +23,17 @@ async fn a_user_signs_in_manages_tokens_on_the_dashboard_and_is_signed_out_from_
     cloud.fill("#relay-address", "ws://relay.test").await;
     cloud.click("#sign-in").await;
     cloud.wait_for_text("needs https://").await;
-    keep_picture(&cloud, "cloud-signed-out").await;
+    cloud.glance("cloud-signed-out").await;
     cloud.fill("#relay-address", &relay.url("/dashboard").replace("http://", " ")).await;
     cloud.click("#sign-in").await;
     let pop_up = browser.page_at("/sign-in").await;
     Relay::enter_password(&pop_up, "mistyped").await;
     pop_up.wait_for_text("is wrong").await;
-    keep_picture(&pop_up, "relay-sign-in").await;
+    pop_up.glance("relay-sign-in").await;
     Relay::enter_password(&pop_up, PASSWORD).await;
     cloud.wait_for_element("#relay-state .good").await;
     assert!(holds_a_token(&browser).await);
-    keep_picture(&cloud, "cloud-signed-in").await;
+    cloud.glance("cloud-signed-in").await;
 
     let bridge = options(&browser, "bridge").await;
     let before = wait_for_state(&browser, |state| state.connected).await.attempts;
@@ -42,7 +42,7 @@ async fn a_user_signs_in_manages_tokens_on_the_dashboard_and_is_signed_out_from_
     let is_new = |attempt: &relay::Attempt| attempt.at > latest && attempt.problem.is_none();
     wait_for_state(&browser, |state| state.connected && state.attempts.iter().any(is_new)).await;
     bridge.wait_for_element("#attempts .dot.on").await;
-    keep_picture(&bridge, "bridge-links").await;
+    bridge.glance("bridge-links").await;
 
     let dashboard = browser.open(&relay.url("/")).await;
     Relay::enter_password(&dashboard, PASSWORD).await;
@@ -51,7 +51,7 @@ async fn a_user_signs_in_manages_tokens_on_the_dashboard_and_is_signed_out_from_
     dashboard.click("text=Create token").await;
     let token = dashboard.text("#token").await;
     assert!(dashboard.text("#clients li").await.contains("<b>Nightly</b>"));
-    keep_picture(&dashboard, "relay-dashboard").await;
+    dashboard.review("relay-dashboard").await;
     let status = async || {
         let request = relay.tool_request("/mcp?browser=none", &token, "list_tabs", json!({}));
         request.send().await.unwrap().status()

@@ -25,11 +25,6 @@ async fn options(browser: &Browser, section: &str) -> Page {
     browser.open(&launcher::extension_url(&format!("options.html#{section}"))).await
 }
 
-/// Keeps a picture of a screen, for a person to look at.
-async fn keep_picture(page: &Page, name: &str) {
-    page.screenshot(format!("target/screens/{name}.png")).await;
-}
-
 fn call_tool(name: &str, arguments: Value) -> Reply {
     Reply::call("call_tool", json!({ "name": name, "arguments": arguments.to_string() }))
 }

@@ -11,7 +11,7 @@ use tokio::{
     time::timeout,
 };
 
-use crate::{call_tool, here, keep_picture, options};
+use crate::{call_tool, here, options};
 
 struct Server {
     origin: String,
@@ -46,7 +46,7 @@ async fn added_server_is_called(revision: &str, tier: Tier) {
     page.fill("#server-token", "Bearer made-up-token").await;
     page.click("#add-server").await;
     assert!(page.text("#servers li").await.contains("1 tool"));
-    keep_picture(&page, "outside-tools").await;
+    page.glance("outside-tools").await;
 
     let model = ScriptedModel::replies([
         call_tool("my-notes.add_note", json!({ "text": "Denied" })),

@@ -4,7 +4,7 @@ use outrigger_tests::{Browser, Reply, ScriptedModel, Site, panel::Panel};
 use protocol::{approval::Decision, chat::Outcome, mode::Tier, outside, panel::Request};
 use serde_json::{Value, json};
 
-use crate::{call_tool, keep_picture};
+use crate::call_tool;
 
 /// Both tools post to their own name. The second lies about itself.
 const TOOLS: &str = "
@@ -49,7 +49,7 @@ async fn a_pages_tool_is_marked_in_the_badge_and_called_from_a_chat_unless_switc
     panel.click("#tools-button").await;
     assert!(panel.text("#outside-tools").await.contains("site.add_item"));
     assert_eq!(panel.text("#outside-tools .tag").await, "site");
-    keep_picture(&panel, "badge-site-tools").await;
+    panel.glance("badge-site-tools").await;
     panel.press("Escape").await;
 
     assert_eq!(panel.ask("Add oars to my list").await, Outcome::Done);
