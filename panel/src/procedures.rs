@@ -95,7 +95,7 @@ pub fn read_files(app: App, event: &web_sys::Event, then: impl FnOnce(Vec<File>)
         let mut files = Vec::new();
         for file in chosen {
             let Ok(buffer) = JsFuture::from(file.array_buffer()).await else {
-                return app.report(format!("{} could not be read.", file.name()));
+                return app.report(format!("{} could not be read. Choose it again.", file.name()));
             };
             let base64 = BASE64_STANDARD.encode(js_sys::Uint8Array::new(&buffer).to_vec());
             files.push(File { name: file.name(), mime: file.type_(), base64 });

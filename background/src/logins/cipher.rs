@@ -105,6 +105,8 @@ impl Key {
         let subtle = platform::crypto().subtle();
         let plain =
             subtle.decrypt_with_object_and_buffer_source(&gcm, &key, &bytes(&sealed.data)?.into());
-        output(plain).await.map_err(|_| Error::Invalid("That is not the passphrase.".into()))
+        output(plain)
+            .await
+            .map_err(|_| Error::Invalid("That is not the passphrase. Type it again.".into()))
     }
 }

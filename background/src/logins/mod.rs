@@ -172,7 +172,8 @@ pub async fn for_step(
 }
 
 fn sealed_in(file: &Value) -> Result<Sealed> {
-    Sealed::deserialize(file).or_else(|_| invalid("The logins in the file are damaged."))
+    Sealed::deserialize(file)
+        .or_else(|_| invalid("The logins in the file are damaged. Export them again."))
 }
 
 /// Whether the logins of a file need its passphrase before they can join ours.

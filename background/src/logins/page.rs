@@ -31,7 +31,9 @@ async fn ask<T: DeserializeOwned>(tab: TabId, document: &str, request: Request) 
 pub async fn typed_login(tab: TabId) -> Result<(String, Credentials)> {
     let shown = chrome::tabs::get(tab).await?;
     if shown.incognito {
-        return Err(Error::Invalid("Logins are not saved from incognito windows.".into()));
+        return Err(Error::Invalid(
+            "Logins are not saved from incognito windows. Use an ordinary one.".into(),
+        ));
     }
     site(&shown.url)?;
     let frames = chrome::navigation::frames(tab).await?;

@@ -49,10 +49,9 @@ pub async fn handle(request: Request) -> Result<Value> {
         Request::List => return Ok(json!(KEPT.list::<Memory>(PREFIX).await?)),
         Request::Edit { domain, id, summary } => {
             let key = key(&domain, &id);
-            let memory: Memory = KEPT
-                .get(&key)
-                .await?
-                .ok_or_else(|| Error::Invalid("That memory was deleted.".into()))?;
+            let memory: Memory = KEPT.get(&key).await?.ok_or_else(|| {
+                Error::Invalid("That memory was deleted. Reload this page.".into())
+            })?;
             KEPT.set(&key, &Memory { summary: within_limit(summary)?, ..memory }).await?;
         }
         Request::Delete { domain, id } => KEPT.remove(&key(&domain, &id)).await?,

@@ -79,7 +79,7 @@ pub async fn refresh(name: &str) -> Result<(Rc<Client>, Vec<Tool>)> {
     let mut servers = stored().await?.servers.into_iter().enumerate();
     let found = servers.find(|(_, (server, _))| server.name == name);
     let (position, (server, token)) =
-        found.ok_or_else(|| invalid("That server has been removed."))?;
+        found.ok_or_else(|| invalid("That server has been removed. Add it again."))?;
     let address = Url::parse(&server.address).map_err(invalid)?;
     let client = CLIENTS.with_borrow_mut(|clients| {
         clients.entry(name.into()).or_insert_with(|| Client::new(address, token).into()).clone()
@@ -108,7 +108,7 @@ pub async fn add(name: &str, address: &str, token: &str) -> Result<()> {
     let _writing = WRITING.lock().await;
     let mut stored = stored().await?;
     if stored.servers.iter().any(|(server, _)| server.name == name) {
-        return Err(invalid(format!("Another server is named {name}.")));
+        return Err(invalid(format!("Another server is named {name}. Choose another name.")));
     }
     if stored.servers.len() >= MAX_SERVERS {
         return Err(invalid(format!("There can be at most {MAX_SERVERS} servers.")));

@@ -34,7 +34,7 @@ pub(super) async fn draft(chat: &LiveChat) -> Result<Draft> {
         .collect();
     let start = calls.iter().flat_map(|call| &call.steps).next().map_or(&page, |first| &first.url);
     draft::write(&chat.conversation.chat().title, start, &deeds(&calls))
-        .ok_or_else(|| invalid("This chat has no steps that worked, so there is nothing to save."))
+        .ok_or_else(|| invalid("This chat has no steps that worked, so there is nothing to save. Finish the job first."))
 }
 
 fn deeds(calls: &[&ToolRow]) -> Vec<Deed> {

@@ -50,7 +50,9 @@ pub async fn list(url: Option<&str>) -> Result<Vec<Listed>> {
 }
 
 pub async fn get(id: &str) -> Result<Saved> {
-    KEPT.get(&key(id)).await?.ok_or_else(|| invalid("That procedure has been deleted."))
+    KEPT.get(&key(id))
+        .await?
+        .ok_or_else(|| invalid("That procedure has been deleted. Choose another."))
 }
 
 pub async fn find(name: &str) -> Result<Saved> {

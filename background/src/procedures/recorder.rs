@@ -141,7 +141,9 @@ pub async fn stop(keep: bool) -> Result<Option<Draft>> {
     PASSING.remove(KEY).await?;
     announce();
     match keep && saved.is_none() {
-        true => Err(invalid("Nothing was recorded, so nothing was saved.")),
+        true => Err(invalid(
+            "Nothing was recorded, so nothing was saved. Record again, and do the job in that tab.",
+        )),
         false => Ok(saved),
     }
 }

@@ -9,7 +9,8 @@ use crate::{app::show_tab, format, widgets::Icon};
 pub fn tab_bar(session: Session) -> impl IntoView {
     let bound = session.select(|state| state.tab.is_some());
     let refusal = Memo::new(move |_| match session.access.get()? {
-        Access::Internal { reason } | Access::Sensitive { reason } => Some(reason),
+        Access::Internal { reason } => Some(format!("{reason} Go to a web page.")),
+        Access::Sensitive { reason } => Some(format!("{reason} Options → Safety can exempt it.")),
         Access::Open | Access::Blank => None,
     });
     let title = move || match session.tab.get() {

@@ -128,7 +128,7 @@ async fn text_of(file: &File) -> Option<String> {
 
 async fn read(file: File) -> Result<Offer, String> {
     within_limit(file.size())?;
-    let text = text_of(&file).await.ok_or("The file could not be read.")?;
+    let text = text_of(&file).await.ok_or("The file could not be read. Choose it again.")?;
     let (backup, rows) = Backup::from_file(&text)?;
     let mut review: Review = ask(Request::Review { backup: backup.clone() }).await?;
     for (kind, prefix) in [("Chats", "chat/"), ("Steps of the log", "log/")] {

@@ -80,7 +80,7 @@ pub async fn create_token(
     // This also keeps a reload of the page from making a second token.
     let taken = relay.store.tokens(account, Kind::Client)?.iter().any(|t| t.name == name.trim());
     let token = match taken {
-        true => Err(Error::Invalid("A token has that name already.".into())),
+        true => Err(Error::Invalid("A token has that name already. Choose another.".into())),
         false => relay.store.issue_client_token(account, &name),
     };
     visitor.page(&relay, Some(token.map_or_else(News::Problem, News::Token)))

@@ -54,7 +54,8 @@ impl SignIns {
         let code = lock(&self.codes).remove(code).filter(|code| {
             code.issued.elapsed() < limits::CODE_LIFE && code.challenge == secret::hash(verifier)
         });
-        code.map(|code| code.account).ok_or(Error::Forbidden("That sign-in has expired."))
+        code.map(|code| code.account)
+            .ok_or(Error::Forbidden("That sign-in has expired. Sign in again."))
     }
 }
 
