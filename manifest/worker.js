@@ -14,6 +14,21 @@ function forward(name) {
   return (argument) => void ready.then(() => background.on_event(name, argument));
 }
 
+/**
+ * Asks for the side panel. That needs the click's gesture, which would not outlast `ready`.
+ * @param {{windowId: number}} [tab]
+ * @returns {Promise<boolean>} Whether the browser refused, or has no side panel.
+ */
+async function openPanel(tab) {
+  try {
+    const windowId = tab?.windowId >= 0 ? tab.windowId : chrome.windows.WINDOW_ID_CURRENT;
+    await chrome.sidePanel.open({ windowId });
+    return false;
+  } catch {
+    return true;
+  }
+}
+
 chrome.runtime.onConnect.addListener(forward("runtime.onConnect"));
 chrome.runtime.onInstalled.addListener(forward("runtime.onInstalled"));
 chrome.runtime.onStartup.addListener(forward("runtime.onStartup"));
@@ -21,4 +36,11 @@ chrome.runtime.onMessage.addListener((message, sender) =>
   forward("runtime.onMessage")({ message, sender }),
 );
 chrome.alarms.onAlarm.addListener(forward("alarms.onAlarm"));
-chrome.notifications.onClicked.addListener(forward("notifications.onClicked"));
+chrome.action.onClicked.addListener((tab) => openPanel(tab).then(forward("action.onClicked")));
+chrome.notifications.onClicked.addListener(async (notification) =>
+  forward("notifications.onClicked")({ notification, refused: await openPanel() }),
+);
+chrome.contextMenus.onClicked.addListener(async (info, tab) => {
+  const refused = info.menuItemId === "ask" && (await openPanel(tab));
+  forward("contextMenus.onClicked")({ info, tab, refused });
+});

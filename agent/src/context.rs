@@ -55,11 +55,13 @@ pub(crate) fn fit(text: &str, tokens: usize) -> String {
 /// is kept whole, older calls keep a line each, and the oldest are only counted.
 pub(crate) fn digest(entries: &[Entry], plan: &[PlanStep], tokens: usize) -> String {
     let said = |entry: &Entry| match &entry.body {
-        Body::User { text, attachments } if attachments.is_empty() => {
-            Some(format!("The user said:\n{text}"))
-        }
-        Body::User { text, attachments } => {
-            Some(format!("The user said:\n{text}\nAttached files: {}", attachments.join(", ")))
+        Body::User { text, attachments, quote, .. } => {
+            let files = (!attachments.is_empty())
+                .then(|| format!("\nAttached files: {}", attachments.join(", ")));
+            let quote = quote.as_ref().map(|quote| fit(&quote.to_string(), tokens / 8));
+            let quote = quote.map(|quote| format!("\n{}", as_data(&quote)));
+            let [files, quote] = [files, quote].map(Option::unwrap_or_default);
+            Some(format!("The user said:\n{text}{files}{quote}"))
         }
         _ => None,
     };
@@ -147,7 +149,7 @@ mod tests {
     fn a_digest_keeps_the_request_the_plan_and_the_latest_call_within_its_budget() {
         let mut random = fastrand::Rng::with_seed(2);
         let request = "List every order, but never open the 2019 ones.";
-        let mut bodies = vec![Body::User { text: request.into(), attachments: Vec::new() }];
+        let mut bodies = vec![Body::user(request)];
         for n in 0..200 {
             let words = random.usize(..900);
             bodies.push(Body::Tool(ToolRow {

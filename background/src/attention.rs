@@ -1,23 +1,20 @@
-//! Leads the user to the panel: from the toolbar, and when something there waits for them.
+//! Leads the user to the panel when something there waits for them.
 
 use std::cell::Cell;
 
-use protocol::chat::ChatId;
-use serde::{Deserialize, de::IgnoredAny};
+use protocol::{chat::ChatId, panel::Event};
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
-    chats,
+    Result, chats,
+    panel::opening,
     platform::{new_id, tell},
-    worker::{in_background, worker},
+    worker::worker,
 };
 
 thread_local! {
     static WAITING: Cell<usize> = const { Cell::new(0) };
-}
-
-pub fn open_panel_from_toolbar() {
-    tell("sidePanel.setPanelBehavior", (json!({ "openPanelOnActionClick": true }),));
 }
 
 /// Clears the badge that a killed worker left.
@@ -61,30 +58,25 @@ pub fn notify(id: &str, title: &str, message: &str) {
     tell("notifications.create", (id, options));
 }
 
-/// Opens the panel on what a clicked notification was about.
-pub fn follow(notification: &str) {
-    /// The browser's name for the window in front.
-    const CURRENT_WINDOW: i32 = -2;
+#[derive(Deserialize)]
+pub struct Click {
+    notification: String,
+    /// The browser would not open the side panel.
+    refused: bool,
+}
+
+/// Shows what a clicked notification was about.
+pub async fn follow(Click { notification, refused }: Click) -> Result<()> {
     #[derive(Deserialize)]
     struct Window {
         id: i32,
     }
-    let opened =
-        chrome::call::<IgnoredAny, _>("sidePanel.open", (json!({ "windowId": CURRENT_WINDOW }),));
-    let chat = notification.split('/').next().filter(|chat| !chat.is_empty()).map(str::to_owned);
-    in_background(async move {
-        if let Some(chat) = chat {
-            chats::show_next(&chat);
-        }
-        if opened.await.is_err() {
-            tell(
-                "windows.create",
-                (json!({ "url": "panel.html", "type": "popup", "width": 400, "height": 720 }),),
-            );
-        } else {
-            let window: Window = chrome::call("windows.getLastFocused", [(); 0]).await?;
-            tell("windows.update", (window.id, json!({ "focused": true })));
-        }
-        Ok(())
-    });
+    if let Some(chat) = notification.split('/').next().filter(|chat| !chat.is_empty()) {
+        let chat = chat.to_owned();
+        chats::show_next(&chat);
+        worker().views.broadcast(&Event::Show { chat });
+    }
+    let window: Window = chrome::call("windows.getLastFocused", [(); 0]).await?;
+    tell("windows.update", (window.id, json!({ "focused": true })));
+    opening::reveal(refused).await
 }

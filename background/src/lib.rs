@@ -25,6 +25,7 @@ mod supervision;
 mod worker;
 
 use chrome::runtime::Port;
+use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
@@ -37,7 +38,7 @@ enum Error {
         "`{0}` was stored by a newer Outrigger or is damaged. It is untouched; update Outrigger to open it."
     )]
     Unreadable(String),
-    #[error(transparent)]
+    #[error("The browser refused ({0}). Try again, or reload Outrigger at chrome://extensions.")]
     Browser(#[from] chrome::Error),
     /// The request cannot be met as it stands.
     #[error("{0}")]
@@ -55,10 +56,6 @@ fn start() {
 /// Receives the events that can wake the worker, from the loader.
 #[wasm_bindgen]
 pub fn on_event(name: String, argument: JsValue) {
-    // Opening the panel needs the click's gesture, which does not survive waiting.
-    if name == "notifications.onClicked" {
-        return attention::follow(&argument.as_string().unwrap_or_default());
-    }
     spawn_local(async move {
         worker::ready().await;
         match name.as_str() {
@@ -69,9 +66,12 @@ pub fn on_event(name: String, argument: JsValue) {
                 port => panel::accept(port),
             },
             "runtime.onInstalled" | "runtime.onStartup" => {
-                attention::open_panel_from_toolbar();
+                worker::in_background(panel::menu::install());
                 clients::host::seek();
             }
+            "action.onClicked" => handle(argument, panel::opening::reveal),
+            "contextMenus.onClicked" => handle(argument, panel::menu::follow),
+            "notifications.onClicked" => handle(argument, attention::follow),
             "runtime.onMessage" => procedures::recorder::hear(argument),
             "alarms.onAlarm" if procedures::schedules::is_alarm(&argument) => {
                 worker::in_background(procedures::schedules::tick());
@@ -80,4 +80,11 @@ pub fn on_event(name: String, argument: JsValue) {
             _ => {}
         }
     });
+}
+
+fn handle<T: DeserializeOwned + 'static>(
+    argument: JsValue,
+    handler: impl AsyncFnOnce(T) -> Result<()> + 'static,
+) {
+    worker::in_background(async move { handler(chrome::from_js(argument)?).await });
 }

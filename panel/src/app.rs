@@ -12,7 +12,7 @@ use protocol::{
     settings::Settings,
 };
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     widgets::{Icon, icon_button},
@@ -60,6 +60,7 @@ impl App {
         for event in ["onActivated", "onUpdated", "onRemoved", "onReplaced"] {
             chrome::listen(&format!("tabs.{event}"), move |_| self.read_tabs()).forever();
         }
+        chrome::listen("windows.onFocusChanged", move |_| self.read_tabs()).forever();
         self.read_tabs();
     }
 
@@ -154,10 +155,18 @@ pub fn page_storage() -> Option<web_sys::Storage> {
     window().local_storage().ok()?
 }
 
-/// Asks the browser which tab is beside this panel right now.
+/// Asks the browser which tab is beside this panel right now. For a chat in a window of its own,
+/// that is the one in front in the ordinary window that was used last.
 pub async fn shown_tab() -> Option<Tab> {
-    let query = Query { active: Some(true), current_window: Some(true), ..Query::default() };
-    tabs::query(query).await.ok()?.pop()
+    let active = Query { active: Some(true), ..Query::default() };
+    let tab = tabs::query(Query { current_window: Some(true), ..active }).await.ok()?.pop()?;
+    if tab.url != format!("{}/panel.html", chrome::runtime::origin()) {
+        return Some(tab);
+    }
+    let ordinary = json!({ "windowTypes": ["normal"] });
+    let window: Value = chrome::call("windows.getLastFocused", (ordinary,)).await.ok()?;
+    let window_id = Some(window["id"].as_i64()? as i32);
+    tabs::query(Query { window_id, ..active }).await.ok()?.pop()
 }
 
 /// Brings a tab and its window to the front.

@@ -86,6 +86,10 @@ pub enum Body {
     User {
         text: String,
         attachments: Vec<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        mentions: Vec<Mention>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        quote: Option<Quote>,
     },
     /// Markdown.
     Assistant {
@@ -106,6 +110,29 @@ pub enum Body {
         outcome: Outcome,
         note: String,
     },
+}
+
+impl Body {
+    /// A message of the user's with nothing beside its text.
+    pub fn user(text: impl Into<String>) -> Self {
+        Body::User { text: text.into(), attachments: Vec::new(), mentions: Vec::new(), quote: None }
+    }
+}
+
+/// A tab that was named with @, and its address, since its number may be another's after a restart.
+pub type Mention = (TabId, String);
+
+/// Text that the user selected on a page. The page wrote it, so it never counts as their words.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Quote {
+    pub origin: String,
+    pub text: String,
+}
+
+impl std::fmt::Display for Quote {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "The text selected on {}:\n{}", self.origin, self.text)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

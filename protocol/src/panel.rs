@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::{
     TabId,
     approval::{Approval, Decision, Grant},
-    chat::{ChatId, ChatState, Entry},
+    chat::{ChatId, ChatState, Entry, Mention, Quote},
     file::File,
     provider::{Account, ModelName, Provider},
     settings::Settings,
@@ -67,10 +67,20 @@ pub enum Request {
         chat: ChatId,
         message: UserMessage,
     },
-    /// Drops the timeline from the user's message at `entry` on, to edit or retry it.
-    Rewind {
+    /// Replaces the timeline from the user's message at `entry` on with that message, reworded.
+    Resend {
         chat: ChatId,
         entry: u32,
+        text: String,
+        shown: Option<TabId>,
+    },
+    /// Replies `Option<Quote>`: the selection that waits for the panel of a window.
+    TakeQuote {
+        window: i32,
+    },
+    /// Makes sure that the chat is seen, after a page has tried to open the side panel.
+    Reveal {
+        refused: bool,
     },
     Stop {
         chat: ChatId,
@@ -189,7 +199,8 @@ pub struct UserMessage {
     /// The tab shown beside the panel when it was sent.
     pub shown: Option<TabId>,
     /// Tabs mentioned with @.
-    pub mentions: Vec<TabId>,
+    pub mentions: Vec<Mention>,
+    pub quote: Option<Quote>,
     pub attachments: Vec<File>,
 }
 
@@ -198,8 +209,8 @@ pub struct UserMessage {
 #[serde(default)]
 pub struct Enclosures {
     pub files: Vec<File>,
-    /// Each tab has its address too, since its number may be another's after a restart.
-    pub mentions: Vec<(TabId, String)>,
+    pub mentions: Vec<Mention>,
+    pub quote: Option<Quote>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -294,6 +305,8 @@ pub enum Event {
     Show {
         chat: ChatId,
     },
+    /// A selection waits for [`Request::TakeQuote`].
+    Quoted,
     /// Something went wrong outside any request, such as a failed write.
     Problem {
         text: String,

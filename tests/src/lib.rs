@@ -17,7 +17,9 @@
 
 mod browser;
 pub mod client;
+mod database;
 mod input;
+pub mod manual;
 mod model;
 mod page;
 pub mod panel;

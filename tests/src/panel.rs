@@ -45,7 +45,11 @@ impl Deref for Panel {
 impl Panel {
     /// Opens the panel and waits until it shows a chat.
     pub async fn open(browser: &Browser) -> Self {
-        let page = browser.open_panel().await;
+        Self::of(browser.open_panel().await).await
+    }
+
+    /// Takes a panel that something else opened, once it shows a chat.
+    pub async fn of(page: Page) -> Self {
         page.wait_for_element(".panel[data-chat]").await;
         Panel(page)
     }

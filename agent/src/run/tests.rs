@@ -127,7 +127,7 @@ impl World {
     async fn work(&self, conversation: &Conversation, tier: Tier) -> Ending {
         let info = ModelInfo { context_tokens: Some(8_192), ..ModelInfo::default() };
         let profile = Profile::new(Provider::Compatible, &info, Some(tier));
-        conversation.push(Body::User { text: REQUEST.into(), attachments: Vec::new() });
+        conversation.push(Body::user(REQUEST));
         let run = Run {
             conversation,
             model: self,

@@ -47,6 +47,18 @@ pub fn tabs_key(chat: &ChatId) -> String {
     format!("tabs/{chat}")
 }
 
+fn check_message(text: &str, has_files: bool) -> Result<()> {
+    if text.trim().is_empty() && !has_files {
+        return Err(Error::Invalid("The message is empty. Say what to do.".into()));
+    }
+    if text.chars().count() > MAX_MESSAGE_CHARS {
+        return Err(Error::Invalid(format!(
+            "The message is longer than {MAX_MESSAGE_CHARS} characters. Send it in parts."
+        )));
+    }
+    Ok(())
+}
+
 struct Running {
     abort: AbortHandle,
     ended: oneshot::Sender<Ending>,
@@ -180,45 +192,53 @@ impl LiveChat {
     pub fn send(self: &Rc<Self>, message: UserMessage) -> Result<()> {
         let continues = self.conversation.chat().activity != Activity::Idle;
         self.add_message(&message)?;
-        let UserMessage { text, shown, mentions, .. } = message;
-        drop(self.start(Order {
-            text: Some(text),
-            shown,
-            mentions,
-            continues,
-            ..Order::default()
-        }));
+        let UserMessage { text, shown, mentions, quote, .. } = message;
+        let order =
+            Order { text: Some(text), shown, mentions, quote, continues, ..Order::default() };
+        drop(self.start(order));
+        Ok(())
+    }
+
+    /// Starts over from the user's message at `entry`, with its files, tabs and selection.
+    pub fn resend(self: &Rc<Self>, entry: u32, text: String, shown: Option<TabId>) -> Result<()> {
+        let old = self.conversation.entries().get(entry as usize).map(|old| old.body.clone());
+        let Some(Body::User { attachments, mentions, quote, .. }) = old else {
+            return Err(Error::Invalid("That message is gone. Send it as a new one.".into()));
+        };
+        check_message(&text, !attachments.is_empty())?;
+        self.stop();
+        self.conversation.rewind(entry);
+        let order = Order { text: Some(text.clone()), shown, ..Order::default() };
+        let order = Order { mentions: mentions.clone(), quote: quote.clone(), ..order };
+        self.put_message(Body::User { text, attachments, mentions, quote });
+        drop(self.start(order));
         Ok(())
     }
 
     pub fn add_message(&self, message: &UserMessage) -> Result<()> {
-        if message.text.trim().is_empty() && message.attachments.is_empty() {
-            return Err(Error::Invalid("The message is empty.".into()));
-        }
-        if message.text.chars().count() > MAX_MESSAGE_CHARS {
-            return Err(Error::Invalid(format!(
-                "The message is longer than {MAX_MESSAGE_CHARS} characters. Send it in parts."
-            )));
-        }
-        self.abort(Ending::new(Outcome::Stopped, "The user took the chat over."));
-        self.conversation.settle();
-        procedures::forget(&self.id);
-        self.attach(&message.attachments);
-        let attachments: Vec<String> =
-            message.attachments.iter().map(|file| file.name.clone()).collect();
-        let title = message
-            .text
-            .lines()
-            .find(|line| !line.trim().is_empty())
-            .or(attachments.first().map(String::as_str));
+        let UserMessage { text, attachments: files, mentions, quote, .. } = message;
+        check_message(text, !files.is_empty())?;
+        self.attach(files);
+        let attachments: Vec<String> = files.iter().map(|file| file.name.clone()).collect();
+        let first_line = text.lines().find(|line| !line.trim().is_empty());
+        let title = first_line.or(attachments.first().map(String::as_str));
         self.conversation.change(|chat| {
             if chat.title.is_empty() {
                 chat.title = clip(title.unwrap_or_default().trim(), 60);
             }
-            (chat.draft, chat.updated) = (String::new(), platform::now());
+            chat.draft.clear();
         });
-        self.conversation.push(Body::User { text: message.text.clone(), attachments });
+        let (text, mentions, quote) = (text.clone(), mentions.clone(), quote.clone());
+        self.put_message(Body::User { text, attachments, mentions, quote });
         Ok(())
+    }
+
+    fn put_message(&self, message: Body) {
+        self.abort(Ending::new(Outcome::Stopped, "The user took the chat over."));
+        self.conversation.settle();
+        procedures::forget(&self.id);
+        self.conversation.change(|chat| chat.updated = platform::now());
+        self.conversation.push(message);
     }
 
     pub fn resume(self: &Rc<Self>, shown: Option<TabId>) {
@@ -308,10 +328,5 @@ impl LiveChat {
             self.conversation.set_activity(Activity::Paused { reason: reason.into() });
             self.session.release();
         }
-    }
-
-    pub fn rewind(&self, entry: u32) {
-        self.stop();
-        self.conversation.rewind(entry);
     }
 }

@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
-use agent::{Browser, Ending, Run, Task, gate::Gate};
+use agent::{
+    Browser, Ending, Run, Task,
+    gate::{Gate, origin_of},
+};
 use chrome::tabs::{self, Tab};
 use protocol::{
     TabId,
-    chat::Outcome,
+    chat::{Mention, Outcome, Quote},
     panel::Access,
     routing::Workload,
     tools::browser::{BrowserCall, Navigate},
@@ -30,7 +33,8 @@ pub struct Order {
     pub shown: Option<TabId>,
     /// It carries on a task that has a tab already.
     pub continues: bool,
-    pub mentions: Vec<TabId>,
+    pub mentions: Vec<Mention>,
+    pub quote: Option<Quote>,
     /// Text from pages that goes with the message.
     pub data: Vec<String>,
     /// A page to open first, in a tab of its own.
@@ -74,13 +78,12 @@ async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
     }
     chat.tabs_changed();
 
-    let mentioned =
-        futures::future::join_all(order.mentions.iter().map(|tab| tabs::get(*tab))).await;
-    let mentioned: Vec<Tab> = mentioned
-        .into_iter()
-        .flatten()
-        .filter(|tab| worker().settings.admit(&tab.url).is_ok())
-        .collect();
+    let is_mentioned = |tab: &&Tab| {
+        let origin = origin_of(&tab.url);
+        order.mentions.iter().any(|(id, url)| *id == tab.id && origin_of(url) == origin)
+            && worker().settings.admit(&tab.url).is_ok()
+    };
+    let mentioned: Vec<Tab> = open_tabs.iter().flatten().filter(is_mentioned).cloned().collect();
     let pointed_at: Vec<String> = tab.iter().chain(&mentioned).map(|tab| tab.url.clone()).collect();
     let said = chat.conversation.said();
     let scope = router.clone().judge(said.clone());
@@ -89,6 +92,9 @@ async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
     let logins = crate::logins::note(tab.as_ref().map_or("", |tab| &tab.url)).await;
     if !order.data.is_empty() {
         gate.note_source("what the procedure read");
+    }
+    if let Some(quote) = &order.quote {
+        gate.note_source(&quote.origin);
     }
 
     let attached =
@@ -102,6 +108,7 @@ async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
         data: mentioned
             .iter()
             .map(|tab| format!("The user mentioned tab {}: {} ({})", tab.id, tab.title, tab.url))
+            .chain(order.quote.as_ref().map(Quote::to_string))
             .chain(order.data.clone())
             .collect(),
         blank: tab.is_none_or(|tab| worker().settings.access(&tab.url) == Access::Blank),

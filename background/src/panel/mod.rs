@@ -1,5 +1,7 @@
 //! The ports of our own pages: side panels and options.
 
+pub mod menu;
+pub mod opening;
 mod requests;
 
 use std::{cell::RefCell, rc::Rc};
@@ -131,7 +133,9 @@ async fn answer(view: Rc<View>, message: String) {
                 .and_then(|message| message["id"].as_u64());
             (
                 id.unwrap_or_default() as u32,
-                Err(format!("The request was not understood: {error}.")),
+                Err(format!(
+                    "The request was not understood: {error}. Close this page and open it again."
+                )),
             )
         }
     };

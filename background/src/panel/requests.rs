@@ -60,7 +60,11 @@ pub(super) async fn handle(view: &View, request: Request) -> Result<Value> {
             // The panel empties its box on the reply. A failed write is reported by itself.
             worker.db.flush().await.ok();
         }
-        Request::Rewind { chat, entry } => chats.get(&chat).await?.rewind(entry),
+        Request::Resend { chat, entry, text, shown } => {
+            chats.get(&chat).await?.resend(entry, text, shown)?
+        }
+        Request::TakeQuote { window } => return reply(super::menu::take_quote(window)),
+        Request::Reveal { refused } => super::opening::reveal(refused).await?,
         Request::Stop { chat } => chats.get(&chat).await?.stop(),
         Request::Pause { chat } => {
             chats.get(&chat).await?.pause("The tab is yours. Resume when you are ready.")

@@ -225,8 +225,7 @@ impl Stage for Live<'_> {
             ));
         }
         self.commit().await.map_err(|error| Ending::new(Outcome::Failed, error.to_string()))?;
-        let start =
-            chat.conversation.push(Body::User { text: sentence.clone(), attachments: Vec::new() });
+        let start = chat.conversation.push(Body::user(&sentence));
         let order = Order {
             text: Some(sentence),
             data,

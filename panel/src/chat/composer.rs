@@ -7,7 +7,7 @@ use protocol::{
 };
 use web_sys::{ClipboardEvent, KeyboardEvent};
 
-use super::{attachments, mentions::Mentions, procedures, session::Session, timeline};
+use super::{attachments, mentions::Mentions, procedures, quote, session::Session, timeline};
 use crate::{
     format,
     widgets::{Icon, autofocus, focus, icon_button, pressed_key},
@@ -51,11 +51,13 @@ pub fn composer(session: Session) -> impl IntoView {
     };
     let placeholder = move || match session.running.get() {
         true => "Add a correction…",
+        false if draft.quote.read().is_some() => "Ask about the selection",
         false => "Say what to do. @ for tabs, / for procedures",
     };
     view! {
         <div class="composer">
             {mentions.list()}{menu.list()}
+            {quote::in_draft(session)}
             <div class="chips">
                 {page_chip(session)}
                 {mentions.chips()}
@@ -109,7 +111,8 @@ async fn send_draft(session: Session) {
     let (text, files) = (draft.text.get_untracked(), draft.files.get_untracked());
     let message = UserMessage {
         text: text.trim().into(),
-        mentions: draft.mentions.read_untracked().iter().map(|tab| tab.id).collect(),
+        mentions: draft.mentioned(),
+        quote: draft.quote.get_untracked(),
         attachments: files.clone(),
         shown: None,
     };
@@ -118,6 +121,7 @@ async fn send_draft(session: Session) {
         draft.set(now.strip_prefix(&text).unwrap_or(&now).into());
         draft.files.write().retain(|file| !files.contains(file));
         draft.mentions.write().clear();
+        draft.quote.set(None);
         draft.save_enclosures();
         timeline::scroll_to_latest();
     }

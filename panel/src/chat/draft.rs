@@ -6,7 +6,7 @@
 use chrome::tabs::Tab;
 use leptos::{prelude::*, task::spawn_local};
 use protocol::{
-    chat::ChatId,
+    chat::{ChatId, Mention, Quote},
     file::File,
     panel::{Enclosures, Request},
 };
@@ -20,14 +20,15 @@ pub struct Draft {
     pub text: RwSignal<String>,
     pub mentions: RwSignal<Vec<Tab>>,
     pub files: RwSignal<Vec<File>>,
+    pub quote: RwSignal<Option<Quote>>,
     /// How many files are still being read.
     pub reading: RwSignal<usize>,
 }
 
 impl Draft {
     pub fn new(chat: Memo<Option<ChatId>>) -> Self {
-        let (text, mentions, files, reading) = Default::default();
-        Draft { chat, text, mentions, files, reading }
+        let (text, mentions, files, quote, reading) = Default::default();
+        Draft { chat, text, mentions, files, quote, reading }
     }
 
     pub fn set(self, text: String) {
@@ -49,12 +50,15 @@ impl Draft {
         self.set(if before.is_empty() { text.into() } else { format!("{before}\n{text}") });
     }
 
-    /// Stores the files and mentions, after a change to them.
+    pub fn mentioned(self) -> Vec<Mention> {
+        self.mentions.get_untracked().into_iter().map(|tab| (tab.id, tab.url)).collect()
+    }
+
+    /// Stores the files, mentions and selection, after a change to them.
     pub fn save_enclosures(self) {
         let Some(chat) = self.chat.get_untracked() else { return };
-        let mentions = self.mentions.get_untracked().into_iter().map(|tab| (tab.id, tab.url));
-        let enclosures =
-            Enclosures { files: self.files.get_untracked(), mentions: mentions.collect() };
+        let (files, quote) = (self.files.get_untracked(), self.quote.get_untracked());
+        let enclosures = Enclosures { files, mentions: self.mentioned(), quote };
         // If the worker has died, they are stored again on reconnecting.
         drop(worker::request::<IgnoredAny>(Request::SaveEnclosures { chat, enclosures }));
     }
@@ -63,7 +67,7 @@ impl Draft {
         *self.reading.write() += 1;
         spawn_local(async move {
             let stored = worker::request(Request::Enclosures { chat: chat.clone() }).await;
-            let Enclosures { files, mentions } = stored.unwrap_or_default();
+            let Enclosures { files, mentions, quote } = stored.unwrap_or_default();
             let mut tabs = Vec::new();
             for (id, url) in mentions {
                 tabs.extend(chrome::tabs::get(id).await.ok().filter(|tab| tab.url == url));
@@ -71,6 +75,11 @@ impl Draft {
             if self.chat.get_untracked() == Some(chat) {
                 self.files.write().extend(files);
                 self.mentions.write().extend(tabs);
+                // A selection that has just been made wins, and was stored without the rest.
+                match self.quote.get_untracked() {
+                    Some(_) => self.save_enclosures(),
+                    None => self.quote.set(quote),
+                }
             }
             *self.reading.write() -= 1;
         });
@@ -85,6 +94,7 @@ impl Draft {
             self.load_enclosures(chat.clone());
         } else if !self.files.read_untracked().is_empty()
             || !self.mentions.read_untracked().is_empty()
+            || self.quote.read_untracked().is_some()
         {
             self.save_enclosures();
         }
@@ -94,6 +104,7 @@ impl Draft {
             Some(_) => {
                 self.mentions.write().clear();
                 self.files.write().clear();
+                self.quote.set(None);
                 kept
             }
         };

@@ -9,6 +9,7 @@ mod mentions;
 mod outside;
 mod picker;
 mod procedures;
+mod quote;
 mod rows;
 mod session;
 mod spending;
@@ -20,7 +21,9 @@ mod toolbar;
 mod transcript;
 mod welcome;
 
-use leptos::prelude::*;
+use chrome::tabs::Tab;
+use leptos::{prelude::*, task::spawn_local};
+use serde_json::json;
 use session::Session;
 use web_sys::DragEvent;
 
@@ -37,6 +40,7 @@ pub fn page() -> impl IntoView {
         let mark = if session.id.read().is_some() { "opened" } else { "mounted" };
         window().performance().map(|performance| performance.mark(mark));
     });
+    report_being_drawn();
     let dragging = RwSignal::new(false);
     let drag_over = move |event: DragEvent| {
         if event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0)) {
@@ -71,6 +75,22 @@ pub fn page() -> impl IntoView {
             </main>
         </div>
     }
+}
+
+/// A side panel that is really drawn lets the browser open it from the toolbar from now on. Until
+/// then the worker takes the click, and opens a window if no panel appears.
+fn report_being_drawn() {
+    request_animation_frame(|| {
+        if document().body().is_none_or(|body| body.client_width() == 0) {
+            return report_being_drawn();
+        }
+        spawn_local(async {
+            if chrome::call::<Option<Tab>, _>("tabs.getCurrent", [(); 0]).await == Ok(None) {
+                let behaviour = json!({ "openPanelOnActionClick": true });
+                chrome::run("sidePanel.setPanelBehavior", (behaviour,)).await.ok();
+            }
+        });
+    });
 }
 
 fn header(session: Session) -> impl IntoView {

@@ -1,10 +1,10 @@
 //! One view for each kind of entry.
 
 use leptos::{html, prelude::*};
-use protocol::chat::{Body, Entry, Outcome};
+use protocol::chat::{Body, Entry, Outcome, Quote};
 use web_sys::KeyboardEvent;
 
-use super::{procedures, session::Session, tool_row::tool_row};
+use super::{procedures, quote, session::Session, tool_row::tool_row};
 use crate::{
     app::open_options,
     format,
@@ -26,7 +26,9 @@ pub fn row(session: Session, entry: ArcRwSignal<Entry>) -> impl IntoView {
         }
     });
     let contents = move || match body.get() {
-        Body::User { text, attachments } => user(session, index, at, text, attachments).into_any(),
+        Body::User { text, attachments, quote, .. } => {
+            user(session, index, at, text, attachments, quote).into_any()
+        }
         Body::Assistant { .. } => assistant(entry.clone(), at).into_any(),
         Body::Tool(tool) => tool_row(at, tool, expanded).into_any(),
         Body::Approval { approval, decision } => approval_card(session.app, approval, decision),
@@ -39,7 +41,14 @@ pub fn row(session: Session, entry: ArcRwSignal<Entry>) -> impl IntoView {
     view! { <div class="row" data-index=index>{contents}</div> }
 }
 
-fn user(session: Session, index: u32, at: u64, text: String, files: Vec<String>) -> impl IntoView {
+fn user(
+    session: Session,
+    index: u32,
+    at: u64,
+    text: String,
+    files: Vec<String>,
+    quote: Option<Quote>,
+) -> impl IntoView {
     let editing = RwSignal::new(false);
     let text = StoredValue::new(text);
     let chip = |name| {
@@ -54,6 +63,7 @@ fn user(session: Session, index: u32, at: u64, text: String, files: Vec<String>)
     view! {
         <div class="user">
             <div class="chips">{files.into_iter().map(chip).collect_view()}</div>
+            {quote.map(|quote| quote::card(quote, ()))}
             {bubble}
             <div class="meta">
                 <span class="actions">

@@ -9,7 +9,7 @@ use protocol::{
 };
 use serde::de::IgnoredAny;
 
-use super::draft::Draft;
+use super::{draft::Draft, quote};
 use crate::{
     app::{App, set_if_changed, shown_tab},
     widgets::focus,
@@ -60,16 +60,18 @@ impl Session {
             streamed: StoredValue::default(),
             last_key: StoredValue::default(),
         };
-        let connected = Trigger::new();
+        let (connected, quoted) = (Trigger::new(), Trigger::new());
         app.start(move |news| match news {
             News::Connected => {
                 session.open(id.get_untracked());
                 connected.notify();
             }
+            News::Event(event) if matches!(*event, Event::Quoted) => quoted.notify(),
             News::Event(event) => session.apply(*event),
             News::Unreachable => {}
         });
         session.watch_access(connected);
+        quote::collect(session, quoted);
         session
     }
 
@@ -130,13 +132,12 @@ impl Session {
     pub fn resend(self, entry: u32, text: String) {
         let Some(chat) = self.id.get_untracked() else { return };
         spawn_local(async move {
-            let rewound = worker::request::<IgnoredAny>(Request::Rewind { chat, entry }).await;
-            let message = UserMessage { text: text.clone(), ..UserMessage::default() };
-            let rewound = rewound.map_err(|error| self.app.report(error)).is_ok();
-            match rewound && self.send(message).await {
-                // The worker takes any message to be the draft, and clears that.
-                true => self.draft.set(self.draft.text.get_untracked()),
-                false => self.draft.add(&text),
+            self.app.dismiss_problem();
+            let shown = shown_tab().await.map(|tab| tab.id);
+            let request = Request::Resend { chat, entry, text: text.clone(), shown };
+            if let Err(error) = worker::request::<IgnoredAny>(request).await {
+                self.app.report(error);
+                self.draft.add(&text);
             }
         });
         focus("message");

@@ -23,9 +23,10 @@ pub fn transcript(title: &str, entries: &[Entry], time: impl Fn(Timestamp) -> St
 
 fn parts(body: &Body) -> (String, String) {
     match body {
-        Body::User { text, attachments } => {
+        Body::User { text, attachments, quote, .. } => {
             let files = attachments.iter().map(|name| format!("\nAttached: {name}"));
-            ("You".into(), text.clone() + &files.collect::<String>())
+            let quote = quote.iter().map(|quote| format!("\n\n{quote}"));
+            ("You".into(), text.clone() + &files.chain(quote).collect::<String>())
         }
         Body::Assistant { text } => ("Outrigger".into(), text.clone()),
         Body::Tool(tool) => (

@@ -50,6 +50,7 @@ fn first_run() -> impl IntoView {
 
 fn ideas(session: Session) -> impl IntoView {
     let offered = Memo::new(move |_| match (session.access.get(), session.tab.get()) {
+        _ if session.draft.quote.read().is_some() => FOR_A_SELECTION.into(),
         (Some(Access::Open), Some(tab)) => suggestions(&tab.url),
         (Some(Access::Blank), _) => vec!["Find today's top stories about ", "Compare prices for "],
         _ => Vec::new(),
@@ -88,6 +89,8 @@ const BY_WORD: [(&[&str], &str); 7] = [
     ),
     (&["pdf"], "List the key figures in this document"),
 ];
+const FOR_A_SELECTION: [&str; 3] =
+    ["Explain the selection", "Summarise the selection", "Translate the selection into "];
 const ANYWHERE: [&str; 3] = [
     "Summarise this page",
     "Collect the data on this page as a table",

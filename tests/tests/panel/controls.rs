@@ -1,7 +1,7 @@
 //! The bars, the popovers, the picker and what can be added to a message.
 
 use axum::{Json, http::StatusCode};
-use outrigger_tests::{Reply, panel::Panel};
+use outrigger_tests::{ModelRequest, Reply, panel::Panel};
 use protocol::{
     chat::Outcome,
     panel::{Opened, Request},
@@ -97,7 +97,8 @@ async fn an_adopted_tab_stays_until_released_and_closed_pages_say_why() {
 
 #[tokio::test]
 async fn files_mentions_and_read_only_go_with_the_message() {
-    let Stage { browser, site, panel, model, .. } = &Stage::start([Reply::text("Got them.")]).await;
+    let Stage { browser, site, panel, model, .. } =
+        &Stage::start(["Got them.", "Again."].map(Reply::text)).await;
     let prices =
         browser.open_in_background(&site.page("/prices", "<title>Price list</title>")).await;
     let folder = tempfile::tempdir().unwrap();
@@ -116,6 +117,7 @@ async fn files_mentions_and_read_only_go_with_the_message() {
         panel.call("Input.dispatchDragEvent", event).await;
     }
     panel.wait_for_text("dropped.txt").await;
+    assert!(!panel.has(".dragging").await);
     let paste = "{
         const clipboardData = new DataTransfer();
         clipboardData.items.add(new File(['pasted'], 'cv.txt'));
@@ -136,10 +138,15 @@ async fn files_mentions_and_read_only_go_with_the_message() {
     panel.press("Enter").await;
     assert_eq!(panel.wait_for_ending().await, Outcome::Done);
 
-    let told = model.requests()[0].text();
-    for part in ["cv.txt", "cv (2).txt", "dropped.txt", &browser.tab_id(&prices).await.to_string()]
-    {
-        assert!(told.contains(part), "{part} is missing from:\n{told}");
+    panel.click("text=Retry from my last message").await;
+    panel.wait_for_text("Again.").await;
+
+    let mention = format!("mentioned tab {}", browser.tab_id(&prices).await);
+    for told in model.requests().iter().map(ModelRequest::text) {
+        for part in ["cv.txt", "cv (2).txt", "dropped.txt", &mention] {
+            assert!(told.contains(part), "{part} is missing from:\n{told}");
+        }
     }
+    assert!(panel.text(".user .chips").await.contains("dropped.txt"));
     assert!(!panel.has(".composer :is(.file, .mention)").await);
 }

@@ -4,6 +4,7 @@ mod chat;
 mod clients;
 mod controls;
 mod history;
+mod opening;
 mod options;
 mod rendering;
 mod screens;

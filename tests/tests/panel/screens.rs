@@ -6,7 +6,7 @@ use outrigger_tests::{Browser, Reply, panel::Panel, paths};
 use protocol::chat::{Body, Chat, Outcome, PlanStep};
 use serde_json::{Value, json};
 
-use crate::stage::{Stage, tool, user};
+use crate::stage::{Stage, tool};
 
 #[tokio::test]
 async fn the_first_run_and_options_are_accessible() {
@@ -44,13 +44,18 @@ fn every_kind_of_row() -> Vec<Body> {
         1. Ada\n2. Grace\n\n| Name | Orders |\n|---|--:|\n| Ada | 12 |\n\n```\nlet line = \"long \
         enough to need scrolling in a narrow panel\";\n```";
     vec![
-        Body::User { text: "Collect the contacts".into(), attachments: vec!["import.csv".into()] },
+        Body::User {
+            text: "Collect the contacts".into(),
+            attachments: vec!["import.csv".into()],
+            mentions: Vec::new(),
+            quote: None,
+        },
         tool("navigate", json!({"arguments": {"url": "https://crm.example.com/contacts/all"}})),
         tool("screenshot", json!({"images": ["image"]})),
         tool("extract", json!({"arguments": {"kind": "table"}, "dataset": "rows"})),
         Body::Assistant { text: reply.into() },
         ending(Outcome::Done, ""),
-        user("Add the missing ones"),
+        Body::user("Add the missing ones"),
         tool("act", json!({"status": "failed", "result": "No button is named Add."})),
         tool("act", json!({"status": "unknown", "duration_ms": 3200})),
         card("submit", "Click button \"Add\"", json!("deny")),

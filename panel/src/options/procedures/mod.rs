@@ -3,9 +3,11 @@
 mod editor;
 mod schedules;
 
-use leptos::{html, prelude::*};
-use protocol::procedure::{Author, Draft, Listed, Request};
-use serde::de::IgnoredAny;
+use leptos::{html, prelude::*, task::spawn_local};
+use protocol::{
+    panel,
+    procedure::{Author, Draft, Listed, Request},
+};
 use serde_json::json;
 
 use super::group;
@@ -64,12 +66,9 @@ fn go(place: &str) {
 
 /// The panel opens only within the click, so that comes first.
 fn open_panel(app: App) {
-    if let Some(tab) = app.shown.get_untracked() {
-        drop(chrome::call::<IgnoredAny, _>(
-            "sidePanel.open",
-            (json!({ "windowId": tab.window_id }),),
-        ));
-    }
+    let window = app.shown.get_untracked().map(|tab| tab.window_id);
+    let opened = chrome::run("sidePanel.open", (json!({ "windowId": window }),));
+    spawn_local(async move { app.tell(panel::Request::Reveal { refused: opened.await.is_err() }) });
 }
 
 fn replay(app: App, id: String) {
