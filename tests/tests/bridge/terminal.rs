@@ -5,6 +5,7 @@ use std::{fs, process::Stdio};
 use outrigger_tests::{
     PATIENCE, Reply, ScriptedModel, Site,
     client::{Finished, User},
+    manual,
 };
 use serde_json::{Value, json};
 use tokio::{
@@ -64,7 +65,28 @@ async fn successive_calls_share_their_tab_and_refs() {
     let result: Value = kept.run(&["call", "--json", "screenshot"]).await.ok().parse().unwrap();
     assert_eq!(result["status"], "done");
     assert!(fs::exists(result["files"][0].as_str().unwrap()).unwrap());
+
+    let sign_up = site.page("/join", "<form method=post action=/joined><button>Sign up</button>");
+    for line in manual::commands("mcp.md").iter().filter(|line| line.starts_with("outrigger call"))
+    {
+        let mut shell = kept.user.program("sh");
+        shell.args(["-c", &line.replace("http://localhost:3000", &sign_up)]);
+        Finished::of(shell.env("OUTRIGGER_PROFILE", "private")).await.ok();
+    }
+    site.wait_for_post("/joined").await;
     kept.end().await;
+}
+
+#[tokio::test]
+async fn every_command_in_the_manual_has_its_options() {
+    let user = User::default();
+    let lines = ["mcp.md", "relay.md"].map(manual::commands).concat();
+    assert!(lines.len() > 10, "{lines:#?}");
+    for line in lines {
+        // An unknown word is an error before `--help` is reached.
+        let help = Finished::of(user.program("sh").args(["-c", &format!("{line} --help")])).await;
+        assert!(help.ok().contains("Usage: outrigger"), "{line}");
+    }
 }
 
 #[tokio::test]

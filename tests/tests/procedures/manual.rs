@@ -1,20 +1,9 @@
-//! The examples in docs/procedures.md, and the published schema.
+//! The manual's examples of procedures, steps and settings.
 
-use std::fs;
-
-use outrigger_tests::{Site, client::Bridge, paths};
-use protocol::{approval::Decision, output::Status};
+use outrigger_tests::{Site, client::Bridge, manual::examples};
+use protocol::{approval::Decision, backup::Backup, output::Status};
 
 use crate::*;
-
-fn examples() -> Vec<String> {
-    let manual = fs::read_to_string(paths::root().join("docs/procedures.md")).unwrap();
-    manual
-        .split("```yaml\n")
-        .skip(1)
-        .map(|rest| rest.split("```").next().unwrap().to_owned())
-        .collect()
-}
 
 #[tokio::test]
 async fn every_example_in_the_manual_runs() {
@@ -42,7 +31,9 @@ async fn every_example_in_the_manual_runs() {
         assert_eq!(output.status, Status::Done, "{}", output.text);
         output
     };
-    let [contact, stock, price] = &examples()[..] else { panic!("an example has no test") };
+    let [contact, stock, price] = &examples("procedures.md", "yaml")[..] else {
+        panic!("an example has no test")
+    };
     run(contact, &[("full_name", "Ada")]).await;
     assert_eq!(
         (posted(&site, "name"), posted(&site, "team")),
@@ -54,4 +45,12 @@ async fn every_example_in_the_manual_runs() {
     );
     assert!(run(price, &[]).await.text.contains("price: $20"));
     assert!(client.progress().contains(&"The kettle is down to $20".into()));
+
+    let form = CONTACT_FORM.replace("Team", "Country").replace("Support", "Germany");
+    client.done("navigate", serde_json::json!({ "url": site.page("/country", form) })).await;
+    client.done("act", examples("steps.md", "json")[0].parse().unwrap()).await;
+    assert_eq!(posted(&site, "team"), ["Sales", "Germany"]);
+
+    let (file, _) = Backup::from_file(&examples("safety.md", "json")[0]).unwrap();
+    assert_eq!(file.settings["sensitiveHosts"][1], "*clinic*");
 }
