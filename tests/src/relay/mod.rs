@@ -45,10 +45,15 @@ async fn spawn(owner: &User, address: &str, options: &[String]) -> (Child, Strin
 impl Relay {
     /// It has one account, `ada`.
     pub async fn start(options: &[&str]) -> Self {
-        let (owner, options) =
-            (User::default(), Vec::from_iter(options.iter().map(ToString::to_string)));
+        let relay = Self::start_for(User::default(), options).await;
+        relay.store.add_account("ada", PASSWORD).unwrap();
+        relay
+    }
+
+    /// It serves whatever database `owner` has.
+    pub async fn start_for(owner: User, options: &[&str]) -> Self {
+        let options = Vec::from_iter(options.iter().map(ToString::to_string));
         let store = Store::open(&owner.state().folder("relay").unwrap()).unwrap();
-        store.add_account("ada", PASSWORD).unwrap();
         let (process, address) = spawn(&owner, "127.0.0.1:0", &options).await;
         Self { process, address, options, http: OnceLock::new(), store, owner }
     }
