@@ -16,6 +16,7 @@
 //! ```
 
 mod browser;
+pub mod chats;
 pub mod client;
 mod database;
 mod input;

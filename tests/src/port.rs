@@ -1,6 +1,9 @@
 //! Talks to the worker as the panel does, over a runtime port.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{
+    Arc,
+    atomic::{AtomicU32, Ordering},
+};
 
 use protocol::panel::{Envelope, Event, PORT, Request};
 use serde::de::DeserializeOwned;
@@ -9,15 +12,16 @@ use serde_json::{Value, json};
 use crate::{Page, wait::Patience};
 
 /// It connects at the first request, and again at the first after the worker has died.
+#[derive(Clone)]
 pub struct Port {
     page: Page,
-    next_id: AtomicU32,
+    next_id: Arc<AtomicU32>,
 }
 
 impl Port {
     pub(crate) async fn new(page: Page) -> Self {
         page.run(&format!("({})({})", include_str!("port.js"), json!(PORT))).await;
-        Port { page, next_id: AtomicU32::new(1) }
+        Port { page, next_id: Arc::new(AtomicU32::new(1)) }
     }
 
     /// Panics if the worker refuses.

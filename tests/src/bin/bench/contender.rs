@@ -1,67 +1,21 @@
 //! An MCP server under test, with a browser of its own that is already running.
 
-use std::{env::consts, fs, path::PathBuf, process::Stdio};
+use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use launcher::{Options, Profile};
 use outrigger_tests::{
     Browser,
     client::{Mcp, User, text_of},
-    eventually, paths,
+    eventually,
 };
 use protocol::text::clip;
 use serde_json::{Value, json};
 use tokio::process::Command;
 
+use crate::peers::{self, Kind};
+
 const NAME: &str = "Benchmark";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Outrigger,
-    Playwright,
-    DevTools,
-    AgentBrowser,
-}
-
-impl Kind {
-    pub const ALL: [Self; 4] =
-        [Self::Outrigger, Self::Playwright, Self::DevTools, Self::AgentBrowser];
-
-    pub fn label(self) -> Result<String> {
-        let package = match self {
-            Self::Outrigger => return Ok("Outrigger".into()),
-            Self::Playwright => "@playwright/mcp",
-            Self::DevTools => "chrome-devtools-mcp",
-            Self::AgentBrowser => "agent-browser",
-        };
-        let manifest: Value = fs::read_to_string(module(package).join("package.json"))?.parse()?;
-        Ok(format!("{package} {}", manifest["version"].as_str().unwrap_or_default()))
-    }
-}
-
-fn module(path: &str) -> PathBuf {
-    paths::root().join("tests/bench/node_modules").join(path)
-}
-
-/// The native program, as a global install links it, without Node's start-up before it.
-fn agent_browser() -> PathBuf {
-    let system = consts::OS.replace("macos", "darwin");
-    let processor = consts::ARCH.replace("x86_64", "x64").replace("aarch64", "arm64");
-    module(&format!("agent-browser/bin/agent-browser-{system}-{processor}"))
-}
-
-pub async fn install_peers() -> Result<()> {
-    let mut npm = Command::new("npm");
-    npm.args(["ci", "--no-audit", "--no-fund", "--ignore-scripts", "--include=dev", "--silent"]);
-    ensure!(
-        npm.current_dir(paths::root().join("tests/bench")).status().await?.success(),
-        "npm ci failed"
-    );
-    // Its install script would do this.
-    #[cfg(unix)]
-    fs::set_permissions(agent_browser(), std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
-    Ok(())
-}
 
 enum Engine {
     Ours(Box<Browser>),
@@ -85,26 +39,11 @@ impl Engine {
         Ok(Self::Plain { browser, port: eventually("the debugging port", read).await })
     }
 
-    /// Each peer runs with its telemetry and update checks off.
     fn server(&self, kind: Kind, user: &User) -> Command {
         let Self::Plain { port, .. } = self else {
             return user.outrigger(&["mcp", "--client", NAME]);
         };
-        let address = format!("http://127.0.0.1:{port}");
-        let (program, arguments) = match kind {
-            Kind::Playwright => (module(".bin/playwright-mcp"), vec!["--cdp-endpoint", &address]),
-            Kind::DevTools => (
-                module(".bin/chrome-devtools-mcp"),
-                vec!["--browserUrl", &address, "--no-usage-statistics", "--no-performance-crux"],
-            ),
-            _ => (agent_browser(), vec!["mcp"]),
-        };
-        let mut command = user.program(program);
-        command.args(arguments).stderr(Stdio::null());
-        command.env("CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS", "1");
-        command.env("AGENT_BROWSER_CDP", port).env("AGENT_BROWSER_SOCKET_DIR", user.path("tmp"));
-        command.env("AGENT_BROWSER_IDLE_TIMEOUT_MS", "300000");
-        command
+        peers::server(kind, user, port)
     }
 }
 
@@ -165,8 +104,14 @@ impl Contender {
         Ok(done.stdout)
     }
 
+    /// Outrigger's browser, in which its user would answer a card.
+    pub fn browser(&self) -> &Browser {
+        let Engine::Ours(browser) = &self.engine else { panic!("{:?} has no panel", self.kind) };
+        browser
+    }
+
     /// Runs a script in the page at `url`, behind the server's back.
-    pub async fn in_page(&self, url: &str, script: &str) -> Result<()> {
+    pub async fn in_page(&self, url: &str, script: &str) -> Result<Value> {
         let cdp = match &self.engine {
             Engine::Ours(browser) => browser.cdp(),
             Engine::Plain { browser, .. } => browser.cdp(),
@@ -174,8 +119,9 @@ impl Contender {
         let target = cdp.targets().await?.into_iter().find(|target| target["url"] == url);
         let target = target.with_context(|| format!("no tab shows {url}"))?;
         let page = cdp.attach(target["targetId"].as_str().unwrap_or_default()).await?;
-        page.evaluate(script).await?;
-        Ok(page.detach().await?)
+        let value = page.evaluate(script).await?;
+        page.detach().await?;
+        Ok(value)
     }
 
     pub async fn end(mut self) {

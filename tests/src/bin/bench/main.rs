@@ -1,8 +1,12 @@
 //! Times Outrigger through MCP, alone or beside its peers, and prints a Markdown table.
 
+mod agent;
 mod contender;
+mod memory;
 mod moves;
 mod pages;
+mod panel;
+mod peers;
 mod replay;
 mod table;
 mod tools;
@@ -13,8 +17,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum};
-use contender::{Contender, Kind};
+use contender::Contender;
 use outrigger_tests::Site;
+use peers::Kind;
 use table::Table;
 use works::Work;
 
@@ -24,6 +29,9 @@ struct Arguments {
     /// Also install and measure the peers pinned in tests/bench/package.json
     #[arg(long)]
     peers: bool,
+    /// Also install and measure browser-use, which needs Python 3.11 or later
+    #[arg(long)]
+    browser_use: bool,
     /// Take snapshots of the HTML files in this folder, instead of generated pages
     #[arg(long, value_name = "DIR")]
     pages: Option<PathBuf>,
@@ -43,12 +51,17 @@ async fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let site = Site::start();
     let fixtures = pages::Fixtures::serve(&site, arguments.pages.as_deref())?;
-    let kinds = if arguments.peers { Kind::ALL.as_slice() } else { &[Kind::Outrigger] };
+    let mut kinds = vec![Kind::Outrigger];
     if arguments.peers {
-        contender::install_peers().await?;
+        peers::install_from_npm().await?;
+        kinds.extend([Kind::Playwright, Kind::DevTools, Kind::AgentBrowser]);
+    }
+    if arguments.browser_use {
+        peers::install_browser_use().await?;
+        kinds.push(Kind::BrowserUse);
     }
     let mut contenders = Vec::new();
-    for &kind in kinds {
+    for &kind in &kinds {
         contenders.push(Contender::start(kind, arguments.verbose).await?);
     }
 

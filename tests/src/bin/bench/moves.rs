@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use crate::contender::{Contender, Kind};
+use crate::{contender::Contender, pages::FIELDS, peers::Kind};
 
 impl Kind {
     /// The cheapest tool that needs the browser.
@@ -13,6 +13,7 @@ impl Kind {
             Self::Playwright => ("browser_tabs", json!({"action": "list"})),
             Self::DevTools => ("list_pages", json!({})),
             Self::AgentBrowser => ("agent_browser_tab_list", json!({})),
+            Self::BrowserUse => ("browser_list_tabs", json!({})),
         }
     }
 
@@ -23,6 +24,7 @@ impl Kind {
             Self::Playwright => ("ref=", ""),
             Self::DevTools => ("uid=", ""),
             Self::AgentBrowser => ("ref=", "@"),
+            Self::BrowserUse => return index_in_state(snapshot, name),
         };
         let quoted = [format!("textbox \"{name}\""), format!("button \"{name}\"")];
         let named = snapshot.lines().filter(|line| quoted.iter().any(|name| line.contains(name)));
@@ -35,12 +37,25 @@ impl Kind {
     }
 }
 
+/// browser-use gives no field's label, so it is told which field is which.
+fn index_in_state(state: &str, name: &str) -> Result<String> {
+    let state: Value = state.parse()?;
+    let elements = state["interactive_elements"].as_array().into_iter().flatten();
+    let found = match FIELDS.iter().position(|field| *field == name) {
+        Some(place) => elements.filter(|element| element["tag"] == "input").nth(place),
+        None => elements.into_iter().find(|element| element["text"] == name),
+    };
+    Ok(found.with_context(|| format!("no index for {name} in {state}"))?["index"].to_string())
+}
+
 impl Contender {
     /// Opens a page, and returns whatever comes with that.
     pub async fn go(&mut self, url: &str) -> Result<String> {
         match self.kind {
             Kind::Outrigger => self.call("navigate", json!({"url": url})).await,
-            Kind::Playwright => self.call("browser_navigate", json!({"url": url})).await,
+            Kind::Playwright | Kind::BrowserUse => {
+                self.call("browser_navigate", json!({"url": url})).await
+            }
             Kind::DevTools => self.call("navigate_page", json!({"pageId": 1, "url": url})).await,
             Kind::AgentBrowser => self.call("agent_browser_open", json!({"url": url})).await,
         }
@@ -51,7 +66,7 @@ impl Contender {
         match self.kind {
             Kind::Outrigger => self.go(url).await,
             Kind::AgentBrowser => self.batch(json!([["open", url], ["snapshot", "-i"]])).await,
-            Kind::Playwright | Kind::DevTools => {
+            Kind::Playwright | Kind::DevTools | Kind::BrowserUse => {
                 self.go(url).await?;
                 self.snapshot(false).await
             }
@@ -66,6 +81,8 @@ impl Contender {
             }
             Kind::Outrigger => self.call("snapshot", json!({})).await,
             Kind::Playwright => self.call("browser_snapshot", json!({})).await,
+            Kind::BrowserUse if whole => self.call("browser_get_html", json!({})).await,
+            Kind::BrowserUse => self.call("browser_get_state", json!({})).await,
             Kind::DevTools => self.call("take_snapshot", json!({"pageId": 1})).await,
             Kind::AgentBrowser => {
                 self.call("agent_browser_snapshot", json!({"interactive": !whole})).await
@@ -106,6 +123,15 @@ impl Contender {
                 }
                 self.call("click", json!({"pageId": 1, "uid": button, "includeSnapshot": true}))
                     .await
+            }
+            Kind::BrowserUse => {
+                for (field, text) in fields {
+                    let index: u32 = field.parse()?;
+                    self.call("browser_type", json!({"index": index, "text": text})).await?;
+                }
+                self.call("browser_click", json!({"index": button.parse::<u32>()?})).await?;
+                // Its state lists only controls, so the result has to be read from the HTML.
+                self.snapshot(true).await
             }
             Kind::AgentBrowser => {
                 let mut commands = each(|field, value| json!(["fill", field, value]));

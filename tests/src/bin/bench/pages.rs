@@ -31,6 +31,8 @@ pub struct Fixtures<'a> {
     pub counter: String,
     pub form: String,
     pub table: String,
+    /// A table of 50,000 elements.
+    pub huge: String,
     pub late: Vec<LateEffect>,
     pub documents: Vec<String>,
     /// A page of the usual size, and one ten times as large.
@@ -50,6 +52,10 @@ impl<'a> Fixtures<'a> {
             "<title>Contact</title><form method=post action=/saved>{fields}<button>Save</button></form>"
         );
         site.route("/saved", |_| html(format!("<title>Saved</title><h1>{CONFIRMATION}</h1>")));
+        site.page(
+            "/search",
+            "<title>Results</title><h3><a href=http://guide.test/>Harbour guide</a></h3><p>Berths.",
+        );
         let generated =
             || [10, 30, 100].map(|size| site.page(&format!("/article/{size}"), article(size)));
         Ok(Self {
@@ -57,6 +63,7 @@ impl<'a> Fixtures<'a> {
             counter,
             form: site.page("/form", form),
             table: site.page("/table", table(5_000)),
+            huge: site.page("/huge", table(7_150)),
             late: late_effects(site),
             sizes: [30, 300].map(|size| site.page(&format!("/size/{size}"), article(size))),
             documents: saved
@@ -89,6 +96,12 @@ fn table(rows: usize) -> String {
     format!("<title>Orders</title><table><tr><th>No.<th>Order<th>Total<th>Actions{rows}</table>")
 }
 
+/// Something for each kind of step to work on.
+const CONTROLS: &str = "<label>Boat <input></label>
+    <label>Harbour <select><option>North<option>South</select></label>
+    <button onclick='console.log(out.textContent = `Moored ${++out.dataset.n}`)'>Moor</button>
+    <p id=out data-n=0></p><table><tr><th>Berth<tr><td>Seven</table>";
+
 fn article(sections: usize) -> String {
     let menu: String = (1..=30).map(|n| format!("<a href=/topic/{n}>Topic {n}</a> ")).collect();
     let sentence = "The harbour authority keeps a record of each boat, its crew and its cargo. ";
@@ -100,7 +113,9 @@ fn article(sections: usize) -> String {
         )
     };
     let body: String = (1..=sections).map(section).collect();
-    format!("<title>Harbours</title><nav>{menu}</nav><main><h1>Harbours</h1>{body}</main>")
+    format!(
+        "<title>Harbours</title><nav>{menu}</nav><main><h1>Harbours</h1>{CONTROLS}{body}</main>"
+    )
 }
 
 /// Each page ticks and polls all the time, so waiting for it to fall silent gets nowhere.

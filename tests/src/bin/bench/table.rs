@@ -12,10 +12,15 @@ pub struct Sample {
     pub tokens: usize,
     /// For a work in which missing something is a measurement rather than a fault.
     pub missed: bool,
+    /// The tokens of the text that the page shows.
+    pub page_tokens: usize,
 }
 
 /// One contender's samples, or its first wrong result.
 pub type Samples = Result<Vec<Sample>>;
+
+/// Rows of a table that has one column, each with its title.
+pub type Figures = Vec<(String, f64)>;
 
 pub fn tokens(text: &str) -> usize {
     tiktoken_rs::o200k_base_singleton().count_ordinary(text)
@@ -62,9 +67,7 @@ impl Table {
                     self.faults.push((column, format!("{title}: {error:#}")));
                     "wrong".into()
                 }
-                Ok(_) if value.is_nan() => "–".into(),
-                Ok(_) if value < 20.0 && value.fract() != 0.0 => format!("{value:.1}"),
-                Ok(_) => format!("{value:.0}"),
+                Ok(_) => cell(value),
             });
         }
         if figures.len() > self.ours {
@@ -74,8 +77,26 @@ impl Table {
         self.rows.push(cells);
     }
 
+    pub fn figures(&mut self, figures: Result<Figures>) {
+        match figures {
+            Ok(figures) => {
+                self.rows
+                    .extend(figures.into_iter().map(|(title, value)| vec![title, cell(value)]));
+            }
+            Err(error) => self.faults.push((0, format!("{error:#}"))),
+        }
+    }
+
     pub fn ours_are_right(&self) -> bool {
         self.faults.iter().all(|(column, _)| *column >= self.ours)
+    }
+}
+
+fn cell(value: f64) -> String {
+    match value {
+        _ if value.is_nan() => "–".into(),
+        ..20.0 if value.fract() != 0.0 => format!("{value:.1}"),
+        _ => format!("{value:.0}"),
     }
 }
 

@@ -21,10 +21,12 @@ pub enum Work {
     Whole,
     Table,
     Schemas,
-    /// Outrigger alone, in a table of its own
+    // The rest are Outrigger's alone, and each has a table of its own.
     Tools,
+    Agent,
+    Panel,
+    Memory,
     Replay,
-    /// A relay with 1,000 simulated tunnels, in a table of its own
     Relay,
 }
 
@@ -81,6 +83,12 @@ impl Work {
                     millis,
                 );
                 table.row("The same: median tokens", &samples, returned);
+                if whole {
+                    table.row("The same beyond the page's visible text", &samples, |samples| {
+                        median(samples.iter().map(|one| one.tokens as f64 - one.page_tokens as f64))
+                    });
+                    return None;
+                }
                 table.row("The same: most tokens", &samples, |samples| {
                     samples.iter().map(|sample| sample.tokens as f64).fold(0.0, f64::max)
                 });
@@ -92,6 +100,9 @@ impl Work {
                 table.row("The same: tokens", &samples, returned);
             }
             Work::Replay => return Some(crate::replay::table(on, rounds).await),
+            Work::Agent => return Some(crate::agent::table(on).await),
+            Work::Panel => return Some(crate::panel::table(on, rounds).await),
+            Work::Memory => return Some(crate::memory::table(on).await),
             Work::Tools => return Some(crate::tools::table(&mut all[0], on, rounds).await),
             Work::Relay => return Some(crate::tunnels::table().await),
             Work::Schemas => {
@@ -146,7 +157,7 @@ async fn timed(
     let text = work(one).await?;
     let time = began.elapsed();
     let tokens = one.results.iter().map(|result| tokens(result)).sum();
-    Ok((Sample { time, calls: one.results.len(), tokens, missed: false }, text))
+    Ok((Sample { time, calls: one.results.len(), tokens, ..Sample::default() }, text))
 }
 
 async fn start(one: &mut Contender) -> Result<Sample> {
@@ -215,7 +226,8 @@ async fn snapshot(one: &mut Contender, url: &str, whole: bool) -> Result<Sample>
         samples.push(sample);
     }
     samples.sort_by_key(|sample| sample.time);
-    Ok(samples.swap_remove(1))
+    let text = one.in_page(url, "document.body.innerText").await?;
+    Ok(Sample { page_tokens: tokens(text.as_str().unwrap_or_default()), ..samples.swap_remove(1) })
 }
 
 /// Counts what a client passes to its model: each tool's name, description and input schema.
