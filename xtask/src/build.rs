@@ -11,7 +11,7 @@ use wasm_bindgen_cli_support::Bindgen;
 
 use crate::{
     lower, runtimes, setup,
-    shell::{self, Run, cargo, fingerprint, npm_tool, scratch, target_folder, when_stale},
+    shell::{self, Run, cargo, fingerprint, scratch, target_folder, when_stale},
 };
 
 pub const WASM: &str = "wasm32-unknown-unknown";
@@ -106,6 +106,8 @@ fn compile(names: &[&str], form: Form, profile: Profile) -> Result<PathBuf> {
     let mut command = profile.cargo("build");
     command.args(["--target", WASM]);
     command.args(names.iter().map(|name| format!("--package=outrigger-{name}")));
+    // A module is loaded often and then mostly waits for the browser, so its size is its speed.
+    command.args(["--config", "profile.release.opt-level='s'"]);
     let mut folder = target_folder();
     if form == Form::Script {
         // Sharing the folder of intermediate files saves compiling every macro a second time.
@@ -115,8 +117,9 @@ fn compile(names: &[&str], form: Form, profile: Profile) -> Result<PathBuf> {
         // Unoptimised code makes a script that is slow both to produce and to inject.
         command.args(["--config", "profile.dev.opt-level='s'"]);
         command.args(["--config", "profile.dev.debug-assertions=false"]);
-        // The script is injected on every navigation, and its time goes on the DOM, not itself.
-        command.args(["--config", "profile.release.opt-level='z'"]);
+        // The script is injected on every navigation.
+        command.args(["--config", "profile.release.lto=true"]);
+        command.args(["--config", "profile.release.codegen-units=1"]);
     }
     command.run()?;
     Ok(folder.join(WASM).join(profile.folder()))
@@ -130,12 +133,12 @@ fn finish(name: &str, module: &Path, form: Form, profile: Profile) -> Result<()>
     });
     let inputs = fingerprint(module)? + &fingerprint(&env::current_exe()?)?;
     when_stale(&output, &scratch(&format!("{name}.stamp")), &inputs, || match form {
-        Form::Wasm => bind(name, module, &output, profile),
+        Form::Wasm => bind(name, module, profile),
         Form::Script => lower::to_script(module, &scratch(name), &output, profile),
     })
 }
 
-fn bind(name: &str, module: &Path, output: &Path, profile: Profile) -> Result<()> {
+fn bind(name: &str, module: &Path, profile: Profile) -> Result<()> {
     let folder = Path::new(EXTENSION).join("wasm");
     Bindgen::new()
         .input_path(module)
@@ -150,9 +153,7 @@ fn bind(name: &str, module: &Path, output: &Path, profile: Profile) -> Result<()
     for file in [format!("{name}.d.ts"), format!("{name}_bg.wasm.d.ts")] {
         fs::rename(folder.join(&file), Path::new(TYPES).join(&file))?;
     }
-    if profile == Profile::Release {
-        npm_tool("wasm-opt").arg(output).args(["-O2", "-o"]).arg(output).run()?;
-    }
+
     Ok(())
 }
 
