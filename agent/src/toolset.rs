@@ -6,7 +6,7 @@ use protocol::{
     tools::{Declaration, Flag, agent_catalogue},
 };
 
-use crate::Profile;
+use crate::{Profile, context};
 
 /// The small tier's stand-ins for `act`: one step each, named for its action.
 pub(crate) const SINGLE_STEPS: [&str; 5] = ["click", "fill", "select", "press", "scroll"];
@@ -47,8 +47,23 @@ pub(crate) fn add_call_tool(profile: &Profile, names: &mut Vec<&'static str>) {
     }
 }
 
-pub(crate) fn specs(names: &[&str]) -> Vec<ToolSpec> {
-    agent_catalogue().filter(|tool| names.contains(&tool.name)).map(Declaration::spec).collect()
+/// A turn's tools. Making their schemas is slow, so a run keeps them for as long as they serve.
+#[derive(Default)]
+pub(crate) struct Offer {
+    names: Vec<&'static str>,
+    pub specs: Vec<ToolSpec>,
+    pub tokens: usize,
+}
+
+impl Offer {
+    pub fn of(&mut self, names: &[&'static str]) -> &Self {
+        if self.names != names {
+            let tools = agent_catalogue().filter(|tool| names.contains(&tool.name));
+            let specs: Vec<_> = tools.map(Declaration::spec).collect();
+            *self = Offer { names: names.into(), tokens: context::tool_tokens(&specs), specs };
+        }
+        self
+    }
 }
 
 #[cfg(test)]

@@ -29,7 +29,7 @@ pub struct Open {
 impl Open {
     pub fn close(mut self, outcome: Status) {
         self.record.outcome = outcome;
-        worker().db.put(self.key, &self.record);
+        worker().db.put_soon(self.key, &self.record);
     }
 }
 
@@ -41,7 +41,11 @@ pub fn write(record: Record) -> Open {
     }
     // Counting down puts the newest first, so that the latest can be read without the rest.
     let key = format!("{PREFIX}{:016x}{:08x}", u64::MAX - record.at, u32::MAX - count);
-    worker().db.put(key.clone(), &record);
+    match record.outcome {
+        // The step is about to run.
+        Status::Unknown => worker().db.put(key.clone(), &record),
+        _ => worker().db.put_soon(key.clone(), &record),
+    }
     Open { key, record }
 }
 

@@ -51,6 +51,11 @@ impl Port {
         call_now("runtime.connect", (json!({ "name": name }),)).map(Port)
     }
 
+    /// Connects to the content script of one document.
+    pub fn connect_to_document(tab: i32, document: &str) -> Result<Self> {
+        call_now("tabs.connect", (tab, json!({ "documentId": document }))).map(Port)
+    }
+
     pub fn connect_native(host: &str) -> Result<Self> {
         call_now("runtime.connectNative", (host,)).map(Port)
     }

@@ -46,12 +46,3 @@ pub async fn create_hidden(url: &str, window: Option<i32>) -> Result<Tab> {
 pub async fn navigate(id: i32, url: &str) -> Result<()> {
     call::<IgnoredAny, _>("tabs.update", (id, json!({ "url": url }))).await.map(drop)
 }
-
-/// Sends text to the content script of one document, and returns the text that it answers.
-pub fn send_message(
-    id: i32,
-    document: &str,
-    message: &str,
-) -> impl Future<Output = Result<String>> + use<> {
-    call("tabs.sendMessage", (id, message.to_owned(), json!({ "documentId": document })))
-}

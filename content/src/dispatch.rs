@@ -1,16 +1,16 @@
 //! Answers the executor's requests.
 
-use std::cell::Cell;
+use std::{cell::Cell, pin::Pin};
 
 use protocol::page::{Envelope, Operation, Problem, Reply, Request};
 use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
+use wasm_bindgen::JsValue;
 
 use crate::{
     act::{aim, operate, options, resolve, settle, simulate, watch},
     dom::{next_frame, sight},
-    element::{name, secret},
-    frames, login, overlay, probe,
+    element::{name, row, secret},
+    frames, json, login, overlay, probe,
     read::{self, changes, extract, find, inspect, snapshot},
     refs, site,
 };
@@ -20,24 +20,27 @@ thread_local! {
     static GRANT: Cell<u32> = const { Cell::new(0) };
 }
 
-pub async fn answer(message: &str) -> String {
-    let reply = match serde_json::from_str(message) {
+/// An answer that is already a JavaScript value.
+#[derive(Serialize)]
+#[serde(transparent)]
+struct Answer(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
+
+type Work = Pin<Box<dyn Future<Output = Result<Answer, Problem>>>>;
+
+pub async fn answer(message: &JsValue) -> JsValue {
+    json::text(&match json::parse(message) {
         Ok(envelope) => serve(envelope).await,
-        Err(error) => Reply {
-            answer: Err(Problem::Browser(error.to_string())),
-            refs_used: 0,
-            secrets: Vec::new(),
-        },
-    };
-    serde_json::to_string(&reply).unwrap_or_default()
+        Err(problem) => Reply { answer: Err(problem), refs_used: 0, secrets: Vec::new() },
+    })
 }
 
-async fn serve(Envelope { request, refs: (first, end) }: Envelope) -> Reply<Box<RawValue>> {
+async fn serve(Envelope { request, refs: (first, end) }: Envelope) -> Reply<Answer> {
     if first < end {
         GRANT.set(first);
         refs::grant(first..end);
     }
     name::forget_labels();
+    row::forget();
     secret::survey();
     let answer = handle(request).await;
     // If a later request took over, nobody knows how many of these numbers were used.
@@ -45,11 +48,12 @@ async fn serve(Envelope { request, refs: (first, end) }: Envelope) -> Reply<Box<
     Reply { answer, refs_used: next - first, secrets: secret::values() }
 }
 
-fn json(answer: impl Serialize) -> Result<Box<RawValue>, Problem> {
-    to_raw_value(&answer).map_err(|error| Problem::Browser(error.to_string()))
+/// Keeps each request's code in a function of its own, so that a page compiles only what it runs.
+fn apart<T: Serialize>(work: impl Future<Output = Result<T, Problem>> + 'static) -> Work {
+    Box::pin(async { json::value(&work.await?).map(Answer) })
 }
 
-async fn handle(request: Request) -> Result<Box<RawValue>, Problem> {
+fn handle(request: Request) -> Work {
     if matches!(
         request,
         Request::Snapshot { .. }
@@ -60,106 +64,107 @@ async fn handle(request: Request) -> Result<Box<RawValue>, Problem> {
         probe::expire_handlers();
     }
     match request {
-        Request::Record(on) => {
+        Request::Record(on) => apart(async move {
             crate::recorder::set(on);
-            json(())
-        }
-        Request::Ribbon(on) => {
-            set_controlled(on);
-            json(())
-        }
-        Request::Ready { ms } => json(settle::until_ready(ms.into()).await),
-        Request::Announce { token } => {
+            Ok(())
+        }),
+        Request::Ribbon => apart(async move {
+            watch::observe(true);
+            overlay::show_ribbon();
+            Ok(())
+        }),
+        Request::Ready { ms } => apart(async move { Ok(settle::until_ready(ms.into()).await) }),
+        Request::Announce { token } => apart(async move {
             frames::announce(&token);
-            json(())
-        }
-        Request::Owners { tokens } => json(frames::owners(&tokens).await),
-        Request::Issued(number) => json(refs::issued(number)),
-        Request::Snapshot { start, budget } => {
+            Ok(())
+        }),
+        Request::Owners { tokens } => apart(async move { Ok(frames::owners(&tokens).await) }),
+        Request::Issued(number) => apart(async move { Ok(refs::issued(number)) }),
+        Request::Snapshot { start, budget } => apart(async move {
             watch::end();
-            json(snapshot::take(start, budget)?)
-        }
-        Request::Changes { call, tokens } => {
+            Ok(snapshot::take(start, budget)?)
+        }),
+        Request::Changes { call, tokens } => apart(async move {
             watch::end();
-            json(changes::since(call, tokens))
-        }
-        Request::Find { query } => json(find::search(&query)),
-        Request::Markdown => json(read::article()),
-        Request::Extract { kind, root, ms } => {
-            json(extract::rows(kind, root.map(refs::element).transpose()?, ms.into()).await?)
-        }
-        Request::Inspect { element, highlight } => {
+            Ok(changes::since(call, tokens))
+        }),
+        Request::Find { query } => apart(async move { Ok(find::search(&query)) }),
+        Request::Markdown => apart(async move { Ok(read::article()) }),
+        Request::Extract { kind, root, ms } => apart(async move {
+            Ok(extract::rows(kind, root.map(refs::element).transpose()?, ms.into()).await?)
+        }),
+        Request::Inspect { element, highlight } => apart(async move {
             let element = refs::element(element)?;
             if highlight {
                 overlay::mark(&element, 4000.0);
             }
-            json(inspect::report(&element))
-        }
-        Request::Visible(element) => {
-            json(refs::node(element).is_ok_and(|element| sight::is_visible(&aim::face(&element))))
-        }
-        Request::Candidates { limit } => json(find::candidates(limit)),
-        Request::LinksTo(address) => json(find::links_to(&address)),
-        Request::Scene { labels, whole } => {
+            Ok(inspect::report(&element))
+        }),
+        Request::Visible(element) => apart(async move {
+            Ok(refs::node(element).is_ok_and(|element| sight::is_visible(&aim::face(&element))))
+        }),
+        Request::Candidates { limit } => apart(async move { Ok(find::candidates(limit)) }),
+        Request::LinksTo(address) => apart(async move { Ok(find::links_to(&address)) }),
+        Request::Scene { labels, whole } => apart(async move {
             overlay::remove();
-            json(find::scene(labels, whole))
+            Ok(find::scene(labels, whole))
+        }),
+        Request::Resolve { target, purpose } => {
+            apart(async move { Ok(resolve::resolve(&target, purpose)?) })
         }
-        Request::Resolve { target, purpose } => json(resolve::resolve(&target, purpose)?),
-        Request::Options { control, wanted, opened } => json(options::custom(
-            &refs::node(control).unwrap_or_else(|_| crate::dom::focused()),
-            &wanted,
-            opened,
-        )),
-        Request::Aim { element, reach } => {
+        Request::Options { control, wanted, opened } => apart(async move {
+            Ok(options::custom(
+                &refs::node(control).unwrap_or_else(|_| crate::dom::focused()),
+                &wanted,
+                opened,
+            ))
+        }),
+        Request::Aim { element, reach } => apart(async move {
             let aim = aim::aim(refs::element(element)?, reach).await?;
             // Scrolling to it may have made a virtual list give the element to another row.
             refs::element(element)?;
-            json(aim)
-        }
+            Ok(aim)
+        }),
         Request::Project { owner, point, check } => {
-            json(aim::project(&refs::node(owner)?, point, check).await?)
+            apart(async move { Ok(aim::project(&refs::node(owner)?, point, check).await?) })
         }
-        Request::Arm { call, touched, guard } => {
+        Request::Arm { call, touched, guard } => apart(async move {
             watch::arm(call, touched.map(refs::element).transpose()?, guard);
-            json(())
+            Ok(())
+        }),
+        Request::Settle { ms, watch } => {
+            apart(async move { Ok(settle::after_action(ms.into(), watch).await) })
         }
-        Request::Settle { ms, watch } => json(settle::after_action(ms.into(), watch).await),
-        Request::Complaint { call } => json(changes::complaint(call)),
-        Request::ReadBack(element) => json(operate::read_back(&refs::node(element)?)),
-        Request::Operate { element, operation } => {
+        Request::Complaint { call } => apart(async move { Ok(changes::complaint(call)) }),
+        Request::ReadBack(element) => {
+            apart(async move { Ok(operate::read_back(&refs::node(element)?)) })
+        }
+        Request::Operate { element, operation } => apart(async move {
             let scrolls = matches!(operation, Operation::Scroll(_));
             let outcome = operate::perform(&refs::node(element)?, operation)?;
             if scrolls {
                 probe::expect_scroll();
                 next_frame().await;
             }
-            json(outcome)
-        }
-        Request::Simulate(inputs) => {
+            Ok(outcome)
+        }),
+        Request::Simulate(inputs) => apart(async move {
             simulate::send(inputs);
-            json(())
-        }
+            Ok(())
+        }),
         Request::Storage { session, action, entries } => {
-            json(site::storage(session, action, &entries)?)
+            apart(async move { Ok(site::storage(session, action, &entries)?) })
         }
         Request::Alter { element, alteration, name, value } => {
-            site::alter(&refs::element(element)?, alteration, &name, &value).and_then(json)
+            apart(
+                async move { Ok(site::alter(&refs::element(element)?, alteration, &name, &value)?) },
+            )
         }
-        Request::TypedLogin => json(login::typed()),
-        Request::FillLogin(credentials) => {
+        Request::TypedLogin => apart(async move { Ok(login::typed()) }),
+        Request::FillLogin(credentials) => apart(async move {
             login::fill(&credentials);
-            json(())
-        }
-        Request::Metrics => json(site::metrics()),
-    }
-}
-
-fn set_controlled(on: bool) {
-    watch::observe(on);
-    if on {
-        overlay::show_ribbon();
-    } else {
-        overlay::remove();
-        probe::disarm();
+            Ok(())
+        }),
+        Request::Metrics => apart(async move { Ok(site::metrics()) }),
     }
 }

@@ -62,9 +62,7 @@ pub async fn owners(tokens: &[String]) -> Vec<Option<Ref>> {
 
 pub fn content_box(owner: &Node) -> Rect {
     let (rect, style) = (owner.rect(), style_of(owner));
-    let padding = |side| {
-        serde_json::from_str::<f64>(style.value(side).trim_end_matches("px")).unwrap_or_default()
-    };
+    let padding = |side| number(style.value(side).trim_end_matches("px")).unwrap_or_default();
     let (left, top) = (
         owner.float("clientLeft") + padding(js!("padding-left")),
         owner.float("clientTop") + padding(js!("padding-top")),

@@ -24,8 +24,10 @@ mod dispatch;
 mod dom;
 mod element;
 mod frames;
+mod json;
 mod login;
 mod overlay;
+mod port;
 mod probe;
 mod read;
 mod recorder;
@@ -60,19 +62,5 @@ fn start() {
     frames::install();
     probe::install();
 
-    let on_message = Closure::<dyn Fn(JsValue, JsValue, JsValue) -> bool>::new(
-        |message: JsValue, _, respond: JsValue| {
-            let Some(message) = message.as_string() else { return false };
-            wasm_bindgen_futures::spawn_local(async move {
-                let reply = dispatch::answer(&message).await;
-                respond.invoke("call", &[&JsValue::NULL, &reply.into()]);
-            });
-            true
-        },
-    );
-    window
-        .prop("chrome")
-        .prop("runtime")
-        .prop("onMessage")
-        .invoke("addListener", &[&on_message.into_js_value()]);
+    port::listen();
 }

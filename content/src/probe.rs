@@ -2,10 +2,10 @@
 //!
 //! The page can forge these, so they inform waiting and never safety.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
 use serde::Deserialize;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 
 use crate::dom::*;
 
@@ -24,14 +24,14 @@ pub struct Status {
 }
 
 thread_local! {
-    static ANSWER: RefCell<String> = const { RefCell::new(String::new()) };
+    static ANSWER: Cell<JsValue> = const { Cell::new(JsValue::UNDEFINED) };
     static HANDLERS: NodeSet = NodeSet::new();
     static HANDLERS_FRESH: Cell<bool> = const { Cell::new(false) };
 }
 
 pub fn install() {
     let window = window();
-    listen(&window, "outrigger-status", |event| ANSWER.set(event.string("detail")));
+    listen(&window, "outrigger-status", |event| ANSWER.set(event.prop("detail")));
     listen(&window, "outrigger-progress", |_| wake());
     listen(&window, "outrigger-handler", |event| {
         HANDLERS.with(|handlers| handlers.add(event.path().get(0).unchecked_ref()))
@@ -64,7 +64,7 @@ pub fn expect_scroll() {
 
 pub fn status() -> Status {
     tell("status");
-    serde_json::from_str(&ANSWER.take()).unwrap_or(Status { late: true, ..Status::default() })
+    crate::json::parse(&ANSWER.take()).unwrap_or(Status { late: true, ..Status::default() })
 }
 
 /// Asks, once in a request, which elements the page has given click handlers.

@@ -89,8 +89,7 @@ fn tell(action: Action, subject: &Subject, value: Option<&str>) {
     let secret = secret::of(&subject.element).filter(|_| action == Action::Fill);
     let step = Step::new(action, Some(&subject.target), value.filter(|_| secret.is_none()));
     let gesture = Gesture { step, url: subject.url.clone(), label: subject.label.clone(), secret };
-    let message = serde_json::to_string(&gesture).unwrap_or_default();
-    window().prop("chrome").prop("runtime").invoke("sendMessage", &[&message.into()]);
+    window().prop("chrome").prop("runtime").invoke("sendMessage", &[&crate::json::text(&gesture)]);
 }
 
 fn finish_typing() {

@@ -126,7 +126,10 @@ pub fn metrics() -> String {
         .filter(|shift| !shift.flag("hadRecentInput"))
         .map(|shift| shift.float("value"))
         .sum();
-    lines.push(format!("layout shift: {}", serde_json::json!((shift * 1000.0).round() / 1000.0)));
+    lines.push(format!(
+        "layout shift: {}",
+        crate::json::text(&((shift * 1000.0).round() / 1000.0)).as_string().unwrap_or_default()
+    ));
     let resources = buffered("resource");
     let bytes: f64 =
         resources.iter().chain([&navigation]).map(|entry| entry.float("transferSize")).sum();

@@ -1,4 +1,5 @@
-//! Messages between the executor and the content script. They travel as JSON text.
+//! Messages between the executor and the content script. They travel over a port, each as
+//! a pair of its request's number and its JSON text.
 
 mod answers;
 mod choices;
@@ -41,8 +42,8 @@ pub struct Reply<T> {
 /// Each request names the type of its answer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
-    /// Show or remove the ribbon: `()`.
-    Ribbon(bool),
+    /// Show the ribbon, until the port closes: `()`.
+    Ribbon,
     /// Start or stop telling what the user does: `()`.
     Record(bool),
     /// Wait until a new document is worth reading: [`Settled`].
@@ -168,6 +169,8 @@ pub enum Reach {
     View,
     /// It must be enabled, and not behind a dialog.
     Keyboard,
+    /// The same, for text that commits nothing. Its form is described without its values.
+    Text,
     /// It must be still and uncovered.
     Hover,
     /// It must be enabled, still and uncovered.

@@ -161,13 +161,13 @@ fn unquote(text: &str) -> Option<(String, &str)> {
 pub fn quote(text: &str) -> String {
     let mut quoted = String::with_capacity(text.len() + 2);
     quoted.push('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' => quoted.extend(['\\', c]),
-            '\n' => quoted.push_str("\\n"),
-            _ => quoted.push(c),
-        }
+    let mut rest = text;
+    while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | b'\n')) {
+        let escaped = if rest.as_bytes()[at] == b'\n' { "n" } else { &rest[at..=at] };
+        quoted.extend([&rest[..at], "\\", escaped]);
+        rest = &rest[at + 1..];
     }
+    quoted.push_str(rest);
     quoted.push('"');
     quoted
 }

@@ -1,27 +1,33 @@
 //! Measuring and cutting text.
 
+/// What each byte of UTF-8 costs, in twelfths of a token. Words compress well; digits,
+/// punctuation and ideographs do not. A character is charged at its first byte.
+static TWELFTHS: [u8; 256] = {
+    let (mut costs, mut byte) = ([0; 256], 0);
+    while byte < costs.len() {
+        costs[byte] = match byte as u8 {
+            b'a'..=b'z' | b' ' => 3,
+            b'A'..=b'Z' => 5,
+            b'0'..=b'9' => 7,
+            ..0x80 => 9,
+            0x80..0xc0 => 0,
+            0xc0..0xe0 => 6,
+            0xe0..0xf0 => 12,
+            0xf0.. => 30,
+        };
+        byte += 1;
+    }
+    costs
+};
+
 /// Estimates the tokens in `text`, erring high, without carrying a tokenizer.
 pub fn estimate_tokens(text: &str) -> usize {
-    // Counted in twelfths of a token. Words compress well; digits, punctuation and
-    // ideographs do not.
-    let twelfths: usize = text
-        .chars()
-        .map(|c| match c {
-            'a'..='z' | ' ' => 3,
-            'A'..='Z' => 5,
-            '0'..='9' => 7,
-            _ if c.is_ascii() => 9,
-            _ if c.len_utf8() == 2 => 6,
-            _ if c.len_utf8() == 3 => 12,
-            _ => 30,
-        })
-        .sum();
-    twelfths.div_ceil(12)
+    text.bytes().map(|byte| usize::from(TWELFTHS[usize::from(byte)])).sum::<usize>().div_ceil(12)
 }
 
 /// Cuts `text` to at most `max` characters, ending in an ellipsis if anything was cut.
 pub fn clip(text: &str, max: usize) -> String {
-    if text.chars().nth(max).is_none() {
+    if text.len() <= max || text.chars().nth(max).is_none() {
         return text.to_owned();
     }
     text.chars().take(max.saturating_sub(1)).chain((max > 0).then_some('…')).collect()

@@ -30,6 +30,8 @@ pub fn to_script(module: &Path, scratch: &Path, output: &Path, profile: Profile)
     let stripped = scratch.join("stripped.wasm");
     npm_tool("wasm-opt")
         .arg(module)
+        // wasm2js cannot translate a saturating cast to 64 bits.
+        .arg("--llvm-nontrapping-fptoint-lowering")
         .args(["--strip-target-features", "-o"])
         .arg(&stripped)
         .run()?;
@@ -37,7 +39,7 @@ pub fn to_script(module: &Path, scratch: &Path, output: &Path, profile: Profile)
 
     let lowered =
         npm_tool("wasm2js").arg(scratch.join("module_bg.wasm")).arg("-O2").args(FEATURES).read()?;
-    fs::write(scratch.join("lowered.js"), detach_on_growth(&lowered)?)?;
+    fs::write(scratch.join("lowered.js"), decode_natively(&grow_in_place(&lowered)?)?)?;
 
     let entry = scratch.join("module.js");
     let source = replace_once(&fs::read_to_string(&entry)?, "./module_bg.wasm", "./lowered.js")?;
@@ -49,13 +51,20 @@ pub fn to_script(module: &Path, scratch: &Path, output: &Path, profile: Profile)
     esbuild.arg(format!("--outfile={}", output.display())).run()
 }
 
-/// Makes growing the memory detach the old buffer, as it does in WebAssembly. That is how
+/// Hands out pages from a buffer that grows by half each time. wasm2js copies the whole buffer for
+/// every page, which costs the square of a large page's size.
+const GROW: &str = "var usedPages;
+function __wasm_memory_grow(wanted) {
+  var held = __wasm_memory_size(), before = usedPages ?? held;
+  usedPages = before + wanted;
+  if (usedPages > held) growBuffer(Math.max(usedPages - held, held >> 1));
+  return before;
+}
+function growBuffer";
+
+/// Also makes growing the memory detach the old buffer, as it does in WebAssembly. That is how
 /// wasm-bindgen notices that its cached views are stale; wasm2js only copies.
-fn detach_on_growth(script: &str) -> Result<String> {
-    if script.matches("new ArrayBuffer(").count() <= 1 {
-        // A module that never allocates keeps the buffer that it starts with.
-        return Ok(script.to_owned());
-    }
+fn grow_in_place(script: &str) -> Result<String> {
     let start = script
         .find("function __wasm_memory_grow")
         .context("cannot find where the generated script grows its memory")?;
@@ -65,7 +74,18 @@ fn detach_on_growth(script: &str) -> Result<String> {
         "newBuffer = new ArrayBuffer(",
         "newBuffer = buffer.transferToFixedLength(",
     )?;
-    Ok(before.to_owned() + &replace_once(&grow, "newHEAP8.set(HEAP8);", "")?)
+    let grow = replace_once(&grow, "newHEAP8.set(HEAP8);", "")?;
+    Ok(before.to_owned() + &replace_once(&grow, "function __wasm_memory_grow", GROW)?)
+}
+
+/// Has the browser decode the module's data, which wasm2js does in a loop on every page.
+fn decode_natively(script: &str) -> Result<String> {
+    let head = "function base64DecodeToExistingUint8Array(uint8Array, offset, b64) {";
+    replace_once(
+        script,
+        head,
+        &format!("{head} return uint8Array.subarray(offset).setFromBase64(b64);"),
+    )
 }
 
 fn replace_once(text: &str, old: &str, new: &str) -> Result<String> {
@@ -82,6 +102,6 @@ mod tests {
     fn growth_that_cannot_be_rewritten_fails_the_build() {
         let script = "var buffer = new ArrayBuffer(1);
             function __wasm_memory_grow(pages) { var bigger = new ArrayBuffer(pages); }";
-        assert!(detach_on_growth(script).is_err());
+        assert!(grow_in_place(script).is_err());
     }
 }

@@ -89,6 +89,7 @@ struct Progress {
     facts: Vec<String>,
     /// The current site or a server offers tools.
     has_outside_tools: bool,
+    tools: crate::toolset::Offer,
 }
 
 impl Run<'_> {

@@ -72,7 +72,7 @@ impl Run<'_> {
                 };
                 self.model.complete(prompt, &mut |_| {}).await?
             }
-            None => self.stream(&toolset::specs(&names)).await?,
+            None => self.stream(progress.tools.of(&names)).await?,
         };
         if let Some(text) = reply.warning.take() {
             self.conversation.push(Body::Notice { text });
@@ -105,11 +105,11 @@ impl Run<'_> {
     }
 
     /// Sends the history, and streams the reply's text into a bubble.
-    async fn stream(&self, tools: &[ToolSpec]) -> Result<Reply, ModelError> {
+    async fn stream(&self, tools: &toolset::Offer) -> Result<Reply, ModelError> {
         let system = prompt::system(&self.profile);
         let history_tokens =
             self.conversation.history().iter().map(context::message_tokens).sum::<usize>();
-        let tokens = estimate_tokens(&system) + context::tool_tokens(tools) + history_tokens;
+        let tokens = estimate_tokens(&system) + tools.tokens + history_tokens;
         if tokens > self.profile.prompt_tokens() && self.conversation.history().len() > 1 {
             self.compact();
         }
@@ -129,7 +129,8 @@ impl Run<'_> {
             (Delta::Reasoning(_), _) => {}
         };
         let history = self.conversation.history();
-        let reply = self.model.complete(self.prompt(&system, &history, tools), &mut show).await;
+        let reply =
+            self.model.complete(self.prompt(&system, &history, &tools.specs), &mut show).await;
         if let Some(index) = bubble {
             self.conversation.revise(index, |body| match (&reply, body) {
                 (Ok(reply), Body::Assistant { text }) => text.clone_from(&reply.turn.text),

@@ -21,7 +21,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::JsValue;
 
 use crate::{
-    Error, Result,
+    Error, Result, platform,
     worker::{in_background, worker},
 };
 
@@ -29,6 +29,7 @@ const NAME: &str = "outrigger";
 /// The format version of everything in the database.
 const VERSION: u32 = 1;
 const STORE: &str = "records";
+const LINGER_MS: u64 = 100;
 
 enum Write {
     Put {
@@ -42,11 +43,19 @@ enum Write {
     },
 }
 
+impl Write {
+    fn put(key: String, value: &impl Serialize) -> Self {
+        Write::Put { key, json: serde_json::to_string(value).expect("records are plain data") }
+    }
+}
+
 pub struct Db {
     database: Shared<LocalBoxFuture<'static, Result<Rc<Database>>>>,
     queue: RefCell<Vec<Write>>,
     /// A flush is on its way that will take what is queued.
     due: Cell<bool>,
+    /// The same, after [`LINGER_MS`].
+    lingering: Cell<bool>,
     /// One transaction writes at a time, so that a retry never overwrites something newer.
     writing: Mutex<()>,
 }
@@ -81,13 +90,25 @@ impl Db {
             database: database.boxed_local().shared(),
             queue: RefCell::default(),
             due: Cell::new(false),
+            lingering: Cell::new(false),
             writing: Mutex::new(()),
         }
     }
 
     pub fn put(&self, key: String, value: &impl Serialize) {
-        let json = serde_json::to_string(value).expect("records are plain data");
-        self.enqueue(Write::Put { key, json });
+        self.enqueue(Write::put(key, value));
+    }
+
+    /// Writes with the next transaction, or after a moment, what a crash can afford to lose.
+    pub fn put_soon(&self, key: String, value: &impl Serialize) {
+        self.queue.borrow_mut().push(Write::put(key, value));
+        if !self.lingering.replace(true) {
+            in_background(async {
+                platform::sleep(LINGER_MS).await;
+                worker().db.lingering.set(false);
+                worker().db.flush().await
+            });
+        }
     }
 
     pub fn delete(&self, key: &str) {

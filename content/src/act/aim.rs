@@ -14,8 +14,9 @@ const SPOTS: [(f64, f64); 7] =
     [(0.5, 0.5), (0.25, 0.5), (0.75, 0.5), (0.5, 0.2), (0.5, 0.8), (0.06, 0.5), (0.94, 0.5)];
 
 pub async fn aim(target: Node, reach: Reach) -> Result<Aim, Problem> {
-    let mut element = if reach == Reach::Keyboard { field_of(&target) } else { target };
-    if matches!(reach, Reach::Press | Reach::Keyboard)
+    let mut element =
+        if matches!(reach, Reach::Keyboard | Reach::Text) { field_of(&target) } else { target };
+    if matches!(reach, Reach::Press | Reach::Keyboard | Reach::Text)
         && state::is_disabled(&role::operated_by(&element).unwrap_or_else(|| element.clone()))
     {
         return Err(Problem::Disabled(describe(&element)));
@@ -29,7 +30,7 @@ pub async fn aim(target: Node, reach: Reach) -> Result<Aim, Problem> {
             reveal(&face, "center");
             face.rect().at(0.5, 0.5)
         }
-        Reach::Keyboard => for_keyboard(&element)?,
+        Reach::Keyboard | Reach::Text => for_keyboard(&element)?,
         Reach::Hover | Reach::Press => for_pointer(&element).await?,
     };
     let (rect, scrolled) = (face(&element).rect(), element.rect() != before);
@@ -44,7 +45,7 @@ pub async fn aim(target: Node, reach: Reach) -> Result<Aim, Problem> {
     Ok(Aim {
         element: refs::require(&element)?,
         line: describe(&element),
-        control: facts::of(&element, &identity),
+        control: facts::of(&element, &identity, reach == Reach::Text),
         durable: durable(&element),
         entry: role::entry(&element),
         read_only: state::is_read_only(&element),

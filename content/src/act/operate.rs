@@ -101,7 +101,7 @@ fn set_value(field: &Node, value: &str) -> Result<String, Problem> {
     }
     spare.put("value", value.trim());
     let accepted = spare.string("value");
-    let number = |text: &str| serde_json::from_str::<f64>(text.trim()).ok();
+
     let faithful = match kind.as_str() {
         "range" => number(&accepted) == number(value),
         "color" => accepted.eq_ignore_ascii_case(value.trim()),

@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 use super::aim;
 use crate::{
     dom::*,
-    element::{Identity, describe},
+    element::{Identity, describe, facts},
     overlay, probe,
     read::changes,
     refs::ActedRow,
@@ -96,6 +96,7 @@ pub fn observe(on: bool) {
     if !on {
         WATCH.take();
         changes::forget();
+        facts::forget_form();
     }
 }
 
@@ -149,6 +150,7 @@ fn on_invalid(event: Event) {
 }
 
 fn on_mutations(records: JsValue) {
+    facts::forget_form();
     WATCH.with_borrow_mut(|watch| {
         for record in items(&records).take(200) {
             let added = record
@@ -215,7 +217,12 @@ pub fn arm(call: u32, touched: Option<Node>, guard: bool) {
     super::settle::note_running_animations(first);
 }
 
+pub fn is_acting() -> bool {
+    WATCH.with_borrow(|watch| watch.acting)
+}
+
 pub fn end() {
+    facts::forget_form();
     WATCH.with_borrow_mut(|watch| watch.acting = false);
 }
 

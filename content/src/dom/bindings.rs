@@ -7,6 +7,8 @@
 use js_sys::{Array, Function, Object};
 use wasm_bindgen::prelude::*;
 
+use super::keywords::*;
+
 #[wasm_bindgen]
 extern "C" {
     #[derive(Clone, PartialEq)]
@@ -32,8 +34,12 @@ extern "C" {
     #[wasm_bindgen(js_namespace = performance)]
     pub fn now() -> f64;
 
+    #[wasm_bindgen(method, catch, indexing_getter)]
+    pub fn get(this: &Node, property: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, getter = nodeType)]
     pub fn node_type(this: &Node) -> u8;
+    #[wasm_bindgen(method, getter = localName)]
+    pub fn common_tag(this: &Node) -> Tag;
     #[wasm_bindgen(method, getter = localName)]
     pub fn local_name(this: &Node) -> Option<String>;
     #[wasm_bindgen(method, getter)]
@@ -110,13 +116,13 @@ extern "C" {
     pub fn item(this: &NodeList, index: u32) -> Node;
 
     #[wasm_bindgen(method, getter)]
-    pub fn display(this: &Style) -> String;
+    pub fn display(this: &Style) -> Display;
     #[wasm_bindgen(method, getter)]
-    pub fn cursor(this: &Style) -> String;
+    pub fn cursor(this: &Style) -> Cursor;
     #[wasm_bindgen(method, getter)]
     pub fn position(this: &Style) -> String;
     #[wasm_bindgen(method, getter)]
-    pub fn overflow(this: &Style) -> String;
+    pub fn overflow(this: &Style) -> Overflow;
     #[wasm_bindgen(method, js_name = getPropertyValue)]
     pub fn value(this: &Style, property: &JsValue) -> String;
 
@@ -146,6 +152,10 @@ extern "C" {
     pub fn stop(this: &Event);
     #[wasm_bindgen(method, js_name = composedPath)]
     pub fn path(this: &Event) -> Array;
+
+    pub type Pattern;
+    #[wasm_bindgen(method)]
+    pub fn test(this: &Pattern, text: &JsValue) -> bool;
 
     pub type WeakRef;
     #[wasm_bindgen(constructor)]

@@ -9,7 +9,7 @@ use super::{Event, Node, window};
 
 pub trait Dynamic: AsRef<JsValue> {
     fn prop(&self, name: &str) -> JsValue {
-        Reflect::get(self.as_ref(), &name.into()).unwrap_or_default()
+        self.as_ref().unchecked_ref::<Node>().get(name).unwrap_or_default()
     }
 
     fn string(&self, name: &str) -> String {
@@ -76,12 +76,17 @@ pub fn fire(target: &Node, class: &str, kind: &str, fields: &[(&str, JsValue)]) 
 
 /// Listens in the capture phase, for as long as the target lives.
 pub fn listen(target: &Node, kind: &str, handler: impl Fn(Event) + 'static) {
+    let handler = move |event| {
+        crate::element::row::forget();
+        handler(event);
+    };
     let listener = Closure::<dyn Fn(Event)>::new(handler).into_js_value();
     target.add_listener(kind, listener.unchecked_ref(), &JsValue::TRUE);
 }
 
 async fn until(mut start: impl FnMut(Function)) {
     JsFuture::from(Promise::new(&mut |resolve, _| start(resolve))).await.ok();
+    crate::element::row::forget();
 }
 
 fn set_timeout(callback: &Function, ms: f64) {
@@ -127,4 +132,9 @@ pub fn wake() {
             sleepers.pop().invoke("call", &[]);
         }
     });
+}
+
+/// Reads a number without carrying a parser for it.
+pub fn number(text: &str) -> Option<f64> {
+    crate::json::parse(&text.into()).ok()
 }

@@ -2,12 +2,14 @@
 
 mod bindings;
 mod dynamic;
+mod keywords;
 pub mod sight;
 
-use std::iter::successors;
+use std::{borrow::Cow, iter::successors};
 
 pub use bindings::*;
 pub use dynamic::*;
+pub use keywords::*;
 use protocol::page::{Point, Rect};
 use wasm_bindgen::{JsCast, JsValue};
 
@@ -57,8 +59,10 @@ impl From<DomRect> for Rect {
 }
 
 impl Node {
-    pub fn tag(&self) -> String {
-        self.local_name().unwrap_or_default()
+    pub fn tag(&self) -> Cow<'static, str> {
+        self.common_tag()
+            .name()
+            .map_or_else(|| self.local_name().unwrap_or_default().into(), Cow::from)
     }
 
     /// An attribute that is present and not blank.
@@ -215,10 +219,15 @@ pub fn focused() -> Node {
 }
 
 /// Appends `text` with each run of white space as one space, and without icon fonts' glyphs.
-pub fn push_collapsed(into: &mut String, text: &str) {
-    for c in text.chars() {
+pub fn push_collapsed(into: &mut String, mut text: &str) {
+    loop {
+        let (plain, rest) = text.split_at(plain_length(text.as_bytes()));
+        into.push_str(plain);
+        let Some(c) = rest.chars().next() else { return };
+        text = &rest[c.len_utf8()..];
         if c.is_whitespace() || c.is_control() {
-            if !into.is_empty() && !into.ends_with([' ', '\n']) {
+            text = text.trim_ascii_start();
+            if !matches!(into.as_bytes().last(), None | Some(b' ' | b'\n')) {
                 into.push(' ');
             }
         } else if !matches!(c, '\u{ad}' | '\u{200b}' | '\u{feff}' | '\u{e000}'..='\u{f8ff}' | '\u{e0000}'..='\u{e007f}')
@@ -226,6 +235,16 @@ pub fn push_collapsed(into: &mut String, text: &str) {
             into.push(c);
         }
     }
+}
+
+/// How much of the start is ASCII words with single spaces after them, and can be copied whole.
+fn plain_length(text: &[u8]) -> usize {
+    let mut last = b' ';
+    let ends = |&byte: &u8| {
+        let doubled = std::mem::replace(&mut last, byte) == b' ' && byte == b' ';
+        doubled || !(b' '..=b'~').contains(&byte)
+    };
+    text.iter().position(ends).unwrap_or(text.len())
 }
 
 pub fn collapsed(text: &str) -> String {

@@ -32,10 +32,12 @@ pub fn look(element: &Node, tag: &str) -> Option<Look> {
     }
     let style = style_of(element);
     let display = style.display();
-    let inline =
-        display.starts_with("inline") || display == "contents" || display.starts_with("ruby");
+    if display == Display::None {
+        return None;
+    }
+    let inline = display != Display::__Invalid;
     let mut look = Look { style, inline, rect: None, clips: false, faint: false, invisible: false };
-    if display == "contents" {
+    if display == Display::Contents {
         look.invisible = look.style.value(js!("visibility")) != "visible";
         return Some(look);
     }
@@ -47,7 +49,7 @@ pub fn look(element: &Node, tag: &str) -> Option<Look> {
         look.faint =
             look.style.value(js!("opacity")) == "0" && !appears_on_scroll(element, &look.style);
     }
-    if display != "inline" {
+    if display != Display::Inline {
         look.measure(element, tag)?;
     }
     Some(look)
@@ -68,7 +70,7 @@ impl Look {
         if matches!(tag, "html" | "body" | "tr" | "td") {
             return Some(());
         }
-        self.clips = self.style.overflow() != "visible";
+        self.clips = self.style.overflow() != Overflow::Visible;
         if self.clips
             && rect.is_empty()
             && element.first(js!("dialog[open],[role=dialog],:popover-open")).is_none()
@@ -117,7 +119,7 @@ fn is_off_page(element: &Node, rect: Rect) -> bool {
 /// Whether the element is drawn, even if transparent.
 pub fn is_rendered(element: &Node) -> bool {
     element.check_visibility(constant!(object(r#"{"visibilityProperty":true}"#)))
-        || style_of(element).display() == "contents"
+        || style_of(element).display() == Display::Contents
             && element.parent().is_some_and(|parent| is_rendered(&parent))
 }
 
@@ -155,7 +157,7 @@ fn gather(element: &Node, text: &mut String, limit: usize, depth: usize) {
     };
     let gap = if look.inline && tag != "br" { "" } else { " " };
     push_collapsed(text, gap);
-    if matches!(tag.as_str(), "select" | "textarea") {
+    if matches!(&*tag, "select" | "textarea") {
         return;
     }
     for child in element.children(&tag) {

@@ -69,7 +69,7 @@ fn namesakes(element: &Node, name: &str) -> Vec<Node> {
             && Identity::of(other).label() == name
             && is_rendered(other)
     };
-    document().all(&element.tag().into()).take(MOST_COMPARED).filter(same).collect()
+    document().all(&element.tag().as_ref().into()).take(MOST_COMPARED).filter(same).collect()
 }
 
 /// How often `words` stand in an element's text other than as the start of a longer word or

@@ -1,5 +1,7 @@
 //! What the gate is told about a control.
 
+use std::cell::Cell;
+
 use protocol::{
     intent::{Control, ControlKind, Field, Form},
     page::Entry,
@@ -11,9 +13,14 @@ use crate::dom::{sight::*, *};
 
 const FIELD_LIMIT: usize = 60;
 
+/// A form's element, and where it says that it sends.
+type FormKey = (Node, Option<String>);
+
 thread_local! {
     /// What `edit_page` changed, with the controls and forms around it.
     static ALTERED: NodeSet = NodeSet::new();
+    /// The form last described without its values, which holds until the page changes it.
+    static BLANK_FORM: Cell<Option<(FormKey, Form)>> = const { Cell::new(None) };
 }
 
 pub fn mark_altered(element: &Node) {
@@ -57,7 +64,7 @@ pub fn destination(element: &Node) -> Option<String> {
     (!href.starts_with("javascript:")).then_some(href)
 }
 
-pub fn of(element: &Node, identity: &Identity) -> Control {
+pub fn of(element: &Node, identity: &Identity, without_values: bool) -> Control {
     let start = |holder: Node| clip(&text_of(&holder, 900), 300);
     let is_page = element.matches(js!("html,body"));
     let kind = kind(element, identity.role);
@@ -68,9 +75,9 @@ pub fn of(element: &Node, identity: &Identity) -> Control {
         kind,
         href: destination(element),
         secret: secret::of(element),
-        form: holder(element)
-            .filter(|_| kind != ControlKind::Link)
-            .map(|holder| form(&holder, element)),
+        form: holder(element).filter(|_| kind != ControlKind::Link).map(|holder| {
+            if without_values { blank_form(holder, element) } else { form(&holder, element) }
+        }),
         dialog: element.nearest(role::dialog_selector()).map(start),
         row: row::of(element).map(start),
         altered: is_altered(element),
@@ -170,6 +177,21 @@ pub fn summary(field: &Node) -> String {
         Some(checked) => if checked { "checked" } else { "" }.into(),
         None => clip(&state::shown_value(field), 2000),
     }
+}
+
+pub fn forget_form() {
+    BLANK_FORM.take();
+}
+
+/// Describing a form anew for each of its fields would cost the square of its size.
+fn blank_form(holder: Node, element: &Node) -> Form {
+    let key = (holder.clone(), holder.attribute(js!("action")));
+    let known = BLANK_FORM.take().filter(|(last, _)| *last == key).map(|(_, form)| form);
+    let mut form = known.unwrap_or_else(|| form(&holder, element));
+    form.fields.iter_mut().for_each(|field| field.value.clear());
+    // Changes to the page are noticed only during an action.
+    BLANK_FORM.set(crate::act::watch::is_acting().then(|| (key, form.clone())));
+    form
 }
 
 fn form(holder: &Node, element: &Node) -> Form {

@@ -124,7 +124,7 @@ pub fn icon(element: &Node) -> Option<String> {
     };
     std::iter::once(element.clone()).chain(element.all(js!("*")).take(6)).find_map(|node| {
         let classes = node.attribute(js!("class")).unwrap_or_default();
-        let source = || match node.tag().as_str() {
+        let source = || match node.tag().as_ref() {
             "use" => node.attr(js!("href")).or_else(|| node.attr(js!("xlink:href"))),
             "img" => node.attr(js!("src")),
             _ => None,

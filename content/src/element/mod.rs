@@ -48,7 +48,9 @@ impl Identity {
             None => {
                 let name = clip(&text_of(element, 200), 60);
                 let hint = if name.is_empty() {
-                    Some(guess::label(element, "")).filter(|hint| !hint.is_empty()).unwrap_or(tag)
+                    Some(guess::label(element, ""))
+                        .filter(|hint| !hint.is_empty())
+                        .unwrap_or(tag.into())
                 } else {
                     String::new()
                 };

@@ -164,7 +164,7 @@ impl Reader<'_> {
     fn element(&mut self, element: &Node, depth: usize) {
         let tag = element.tag();
         let hidden = || element.attr_is(js!("aria-hidden"), "true") || !is_rendered(element);
-        if matches!(tag.as_str(), "script" | "style" | "noscript" | "desc" | "defs")
+        if matches!(&*tag, "script" | "style" | "noscript" | "desc" | "defs")
             || !self.with_hidden && hidden()
         {
             return;
@@ -177,8 +177,8 @@ impl Reader<'_> {
         if let Some(text) = self.replacement(element, &tag, depth) {
             return self.push(&[" ", &text, " "].concat());
         }
-        let flows =
-            tag != "br" && matches!(style_of(element).display().as_str(), "inline" | "contents");
+        let flows = tag != "br"
+            && matches!(style_of(element).display(), Display::Inline | Display::Contents);
         let gap = if flows { "" } else { " " };
         self.push(gap);
         let start = self.text.len();

@@ -95,10 +95,10 @@ fn is_editing_host(element: &Node) -> bool {
 }
 
 /// The role that a cursor announces.
-pub fn of_cursor(cursor: &str) -> Option<&'static str> {
+pub fn of_cursor(cursor: Cursor) -> Option<&'static str> {
     match cursor {
-        "pointer" => Some("clickable"),
-        "move" | "grab" | "all-scroll" => Some("draggable"),
+        Cursor::Pointer => Some("clickable"),
+        Cursor::Move | Cursor::Grab | Cursor::AllScroll => Some("draggable"),
         _ => None,
     }
 }
@@ -130,9 +130,9 @@ pub fn of_behaviour(element: &Node, tag: &str) -> Option<&'static str> {
 fn is_list(element: &Node) -> bool {
     let items: Vec<Node> = element.elements().take(3).collect();
     let alike = items.len() == 3
-        && items
-            .iter()
-            .all(|item| super::row::alike(item, &items[0]) && style_of(item).display() != "inline");
+        && items.iter().all(|item| {
+            super::row::alike(item, &items[0]) && style_of(item).display() != Display::Inline
+        });
     element.matches(js!("ul,ol,table,tbody"))
         || alike && !element.matches(js!("tr,li,[role=row]")) && items[0].has(js!("class"))
 }
@@ -149,7 +149,7 @@ pub fn improvised(element: &Node) -> Option<&'static str> {
             .parent()
             .is_some_and(|parent| style_of(&parent).cursor() == cursor && is_own(&parent))
     };
-    of_cursor(&cursor)
+    of_cursor(cursor)
         .filter(|_| !inherited() && is_own(element))
         .or_else(|| of_behaviour(element, &element.tag()).filter(|_| is_modest(element.rect())))
         .or_else(|| sight::is_scroller(element).then_some("scrollable"))
@@ -193,7 +193,7 @@ pub fn operated_by(element: &Node) -> Option<Node> {
 }
 
 pub fn entry(element: &Node) -> Entry {
-    match element.tag().as_str() {
+    match &*element.tag() {
         "textarea" => Entry::Area,
         "select" => Entry::Select,
         "input" => match element.string("type").as_str() {

@@ -1,5 +1,7 @@
 //! The row or card that gives a repeated control its meaning.
 
+use std::cell::Cell;
+
 use protocol::text::clip;
 
 use crate::dom::{sight::is_rendered, *};
@@ -15,14 +17,31 @@ pub fn first_class(element: &Node) -> String {
 pub fn shape(element: &Node) -> String {
     let class = first_class(element);
     let striped = class.ends_with("odd") || class.ends_with("even");
-    element.tag() + "." + if striped { "" } else { &class }
+    element.tag().into_owned() + "." + if striped { "" } else { &class }
 }
 
 pub fn alike(one: &Node, other: &Node) -> bool {
     shape(one) == shape(other)
 }
 
+thread_local! {
+    /// The last element asked about, and its row. One request asks for the same row many times.
+    static LAST: Cell<Option<(Node, Option<Node>)>> = const { Cell::new(None) };
+}
+
+/// Must be called whenever the page may have run since a row was last asked for.
+pub fn forget() {
+    LAST.take();
+}
+
 pub fn of(element: &Node) -> Option<Node> {
+    let known = LAST.take().filter(|(last, _)| last == element);
+    let (element, row) = known.unwrap_or_else(|| (element.clone(), find(element)));
+    LAST.set(Some((element, row.clone())));
+    row
+}
+
+fn find(element: &Node) -> Option<Node> {
     if let Some(row) = element.nearest(js!("tr,[role=row]")) {
         return Some(row);
     }

@@ -2,11 +2,19 @@
 
 use std::cell::RefCell;
 
+use js_sys::RegExp;
 use protocol::{intent::Secret, page::Entry};
 use wasm_bindgen::prelude::*;
 
 use super::{name, role};
 use crate::dom::*;
+
+const CODES: &str = "onetimecode|onetimepass|verificationcode|authenticationcode|\
+    authenticatorcode|smscode|digitcode|recoverycode|backupcode|验证码";
+const CARDS: &str =
+    "ccnum|cardnum|creditcard|securitycode|kartennummer|numérodecarte|númerodetarjeta|卡号";
+const PASSES: &str = "password|passwd|passphrase|passcode|passwort|kennwort|motdepasse|\
+    contraseña|пароль|密码|パスワード|apikey|secretkey|clientsecret";
 
 thread_local! {
     /// Fields that are or were password fields, which "show password" does not change.
@@ -58,59 +66,23 @@ pub fn of(field: &Node) -> Option<Secret> {
     Some(secret)
 }
 
+/// Matches a field's wording if it has one of the `words` whole, or one of the `parts` anywhere,
+/// however that is spaced or punctuated.
+fn pattern(words: &str, parts: &str) -> JsValue {
+    let mut source = format!("(?<![0-9a-zà-ž])({words})(?![0-9a-zà-ž])|");
+    let mut last = '|';
+    for c in parts.chars() {
+        if last != '|' && c != '|' {
+            // Any punctuation but the bar, which divides one attribute from the next.
+            source.push_str(r"[\s!-/:-@[-`{}~]*");
+        }
+        source.push(c);
+        last = c;
+    }
+    RegExp::new(&source, "i").into()
+}
+
 fn by_wording(field: &Node) -> Option<Secret> {
-    const WORDS: &[(Secret, &[&str], &[&str])] = &[
-        (
-            Secret::OneTimeCode,
-            &["otp", "totp", "2fa", "mfa"],
-            &[
-                "onetimecode",
-                "onetimepass",
-                "verificationcode",
-                "authenticationcode",
-                "authenticatorcode",
-                "smscode",
-                "digitcode",
-                "recoverycode",
-                "backupcode",
-                "验证码",
-            ],
-        ),
-        (
-            Secret::Card,
-            &["cvv", "cvv2", "cvc", "csc"],
-            &[
-                "ccnum",
-                "cardnum",
-                "creditcard",
-                "securitycode",
-                "kartennummer",
-                "numérodecarte",
-                "númerodetarjeta",
-                "卡号",
-            ],
-        ),
-        (
-            Secret::Password,
-            &["pwd", "pw", "pin", "senha"],
-            &[
-                "password",
-                "passwd",
-                "passphrase",
-                "passcode",
-                "passwort",
-                "kennwort",
-                "motdepasse",
-                "contraseña",
-                "пароль",
-                "密码",
-                "パスワード",
-                "apikey",
-                "secretkey",
-                "clientsecret",
-            ],
-        ),
-    ];
     let mut wording = String::new();
     for attribute in
         [js!("autocomplete"), js!("name"), js!("id"), js!("aria-label"), js!("placeholder")]
@@ -120,18 +92,17 @@ fn by_wording(field: &Node) -> Option<Secret> {
     wording.extend(
         name::labels(field).iter().filter_map(Node::text_content).filter(|text| text.len() < 60),
     );
-    let wording = wording.to_lowercase();
-    let words: Vec<&str> = wording.split(|c: char| !c.is_alphanumeric()).collect();
-    let run_on: String = wording.chars().filter(|c| c.is_alphanumeric() || *c == '|').collect();
+    let wording = JsValue::from(wording);
+    let fits = |pattern: &JsValue| pattern.unchecked_ref::<Pattern>().test(&wording);
+    let kinds = [
+        (Secret::OneTimeCode, constant!(pattern("otp|totp|2fa|mfa", CODES))),
+        (Secret::Card, constant!(pattern("cvv|cvv2|cvc|csc", CARDS))),
+        (Secret::Password, constant!(pattern("pwd|pw|pin|senha", PASSES))),
+    ];
+    let (secret, _) = kinds.into_iter().find(|(_, pattern)| fits(pattern))?;
     // "Password reset e-mail" and India's "PIN code" are not secrets.
-    if field.string("type") == "email" || run_on.contains("pincode") {
-        return None;
-    }
-    let fits = |whole: &[&str], parts: &[&str]| {
-        whole.iter().any(|word| words.contains(word))
-            || parts.iter().any(|part| run_on.contains(part))
-    };
-    WORDS.iter().find(|(_, whole, parts)| fits(whole, parts)).map(|(secret, ..)| *secret)
+    (field.string("type") != "email" && !fits(constant!(pattern("pincode", "pincode"))))
+        .then_some(secret)
 }
 
 /// Whether `text` has a payment card's length, first digit and check digit.

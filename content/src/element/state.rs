@@ -70,7 +70,7 @@ pub fn value(element: &Node) -> String {
 /// The value, or a mask if it is a secret.
 pub fn shown_value(element: &Node) -> String {
     let value = value(element);
-    if secret::of(element).is_some() && !value.is_empty() { MASK.into() } else { value }
+    if !value.is_empty() && secret::of(element).is_some() { MASK.into() } else { value }
 }
 
 /// What follows the ref on a control's line, such as ` = "Ada" required`.

@@ -164,7 +164,7 @@ pub fn since(call: u32, tokens: usize) -> Option<View> {
         holder.is_none_or(|holder| !rewritten.holds(holder) || holder.element_count() > 2)
     });
     let replaced = removed.len() > 8 && removed.len() * 10 > baseline.lines.len() * 7;
-    if replaced || added.iter().map(|line| line.tokens()).sum::<usize>() > tokens {
+    if replaced || added.iter().map(|line| line.tokens).sum::<usize>() > tokens {
         return None;
     }
 

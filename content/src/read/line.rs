@@ -36,6 +36,8 @@ pub struct Line {
     pub text: String,
     /// What comes after a control's ref.
     pub tail: String,
+    /// What printing it costs.
+    pub tokens: usize,
     pub zone: Zone,
     pub in_dialog: bool,
 }
@@ -56,7 +58,7 @@ impl Line {
         matches!(self.kind, Kind::Gap)
     }
 
-    pub fn tokens(&self) -> usize {
+    pub fn estimate_tokens(&self) -> usize {
         match self.kind {
             Kind::Gap => 0,
             Kind::Text => estimate_tokens(&self.text) + 1,

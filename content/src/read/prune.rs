@@ -7,7 +7,7 @@ use super::line::Zone;
 use crate::dom::*;
 
 /// Pages with fewer elements are walked whole, which is as quick as finding what floats.
-const SMALL_PAGE: f64 = 600.0;
+const SMALL_PAGE: f64 = 250.0;
 /// After this many siblings below the viewport, the rest are taken to be there too.
 const RUN_BEFORE_LEAP: usize = 12;
 

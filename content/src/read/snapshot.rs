@@ -68,7 +68,7 @@ fn costs(lines: &[Line]) -> Vec<usize> {
     lines
         .iter()
         .zip(flags)
-        .map(|(line, with_row)| line.tokens() + usize::from(with_row) * ROW_TOKENS)
+        .map(|(line, with_row)| line.tokens + usize::from(with_row) * ROW_TOKENS)
         .collect()
 }
 

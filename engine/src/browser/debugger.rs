@@ -40,6 +40,18 @@ struct Event {
     data: Value,
 }
 
+#[derive(Deserialize)]
+struct Navigated {
+    frame: Parentage,
+    r#type: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Parentage {
+    parent_id: Option<String>,
+}
+
 fn tab_of(engine: &Engine, source: JsValue) -> Option<std::rc::Rc<Tab>> {
     engine.leased(from_js::<Source>(source).ok()?.tab_id)
 }
@@ -50,6 +62,14 @@ pub fn on_event(engine: &Engine, [source, method, params]: [JsValue; 3]) {
     tab.update(|state| match method.as_str() {
         "Page.javascriptDialogOpening" => state.dialog = from_js(params.clone()).ok(),
         "Page.javascriptDialogClosed" => state.dialog = None,
+        "Page.frameNavigated" => {
+            if let Ok(Navigated { frame: Parentage { parent_id: None }, r#type }) =
+                from_js(params.clone())
+            {
+                // A page that comes back from the history runs no script anew.
+                state.probed = r#type == "Navigation";
+            }
+        }
         "Page.windowOpen" => state.windows_asked += 1,
         "Page.downloadWillBegin" => state.downloads.push(event().url),
 
@@ -92,7 +112,7 @@ impl Tab {
                 state.debugger = how;
             }
             (state.emulating, state.blocking, state.casting) = (false, false, false);
-            state.dialog = None;
+            (state.dialog, state.probed) = (None, false);
             state.logs.interrupt();
         });
     }
@@ -141,6 +161,7 @@ impl Tab {
             state.logs.begin();
         });
         let set_up = join_all([
+            self.send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": probe })),
             self.send("Page.enable", json!({})),
             // Without this a hidden tab gets no frames, slow timers, and input after seconds.
             self.send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })),
@@ -148,7 +169,6 @@ impl Tab {
                 "Network.enable",
                 json!({ "maxTotalBufferSize": 20_000_000, "maxPostDataSize": 20_000 }),
             ),
-            self.send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": probe })),
         ]);
         self.unless(SET_UP_MS, State::is_halted, join(set_up, self.keep_drawing())).await;
         Ok(())

@@ -1,6 +1,7 @@
 //! The leases on tabs, and the browser's events about them.
 
 pub mod debugger;
+mod line;
 pub mod logs;
 mod refs;
 pub mod tab;
@@ -19,7 +20,7 @@ use futures::{
 use protocol::{TabId, page::STOP_MESSAGE};
 use wasm_bindgen::JsValue;
 
-use self::{refs::RefNumbers, tab::Tab};
+use self::{line::Lines, refs::RefNumbers, tab::Tab};
 use crate::{
     failure::{Failure, Result},
     redact::Secrets,
@@ -32,6 +33,7 @@ const LEASED_KEY: &str = "engine:leased";
 pub struct Engine {
     leases: RefCell<BTreeMap<TabId, Rc<Tab>>>,
     holders: RefCell<Vec<Weak<Holder>>>,
+    pub(crate) lines: Lines,
     pub(crate) refs: RefNumbers,
     pub(crate) secrets: Secrets,
     /// Ends when what an earlier worker left behind is cleared away.
@@ -44,6 +46,7 @@ impl Engine {
         let engine = Rc::new(Engine {
             leases: RefCell::default(),
             holders: RefCell::default(),
+            lines: Lines::default(),
             refs: RefNumbers::default(),
             secrets: Secrets::default(),
             tidied: tidy_up().boxed_local().shared(),
@@ -116,6 +119,7 @@ impl Engine {
     pub(crate) fn end_lease(&self, tab: &Tab) {
         self.leases.borrow_mut().remove(&tab.id);
         tab.let_go();
+        self.lines.close(tab.id);
         self.save_leases();
     }
 
@@ -178,9 +182,8 @@ impl Engine {
         let Some(tab) = sender.tab.filter(|_| sender.id == Some(chrome::runtime::id())) else {
             return;
         };
-        match self.leased(tab.id).and_then(|tab| tab.holder.upgrade()) {
-            Some(holder) => holder.emit(SessionEvent::StopRequested),
-            None => tab::remove_ribbons(tab.id),
+        if let Some(holder) = self.leased(tab.id).and_then(|tab| tab.holder.upgrade()) {
+            holder.emit(SessionEvent::StopRequested);
         }
     }
 }
@@ -191,7 +194,6 @@ async fn tidy_up() {
     for id in
         saved.and_then(|ids| serde_json::from_value::<Vec<TabId>>(ids).ok()).unwrap_or_default()
     {
-        tab::remove_ribbons(id);
         tab::reset_zoom(id);
         chrome::debugger::detach(id).await.ok();
     }

@@ -14,7 +14,7 @@ use futures::{
 };
 use protocol::{
     TabId,
-    page::{Envelope, Point, Request},
+    page::Point,
     target::{self, quote},
     text::clip,
 };
@@ -106,6 +106,8 @@ pub struct State {
     /// The data of a native drag that the debugger intercepted.
     pub drag: Option<Value>,
     pub held: Held,
+    /// The debugger gave the top document the probe, before its own scripts.
+    pub probed: bool,
     /// The documents that show the ribbon.
     pub greeted: BTreeSet<String>,
     /// The documents that have been prepared for their first snapshot.
@@ -179,6 +181,7 @@ impl Tab {
             state.navigations += 1;
             state.navigating.insert(frame.frame_id, (state.navigations, frame.url));
             state.load_error.take_if(|_| frame.frame_id == 0);
+            state.probed &= frame.frame_id != 0;
         });
     }
 
@@ -227,7 +230,7 @@ impl Tab {
             state.released = true;
             (state.debugger == Debugger::Attached, state.zoom.is_some())
         });
-        remove_ribbons(self.id);
+
         if zoomed {
             reset_zoom(self.id);
         }
@@ -235,11 +238,6 @@ impl Tab {
             ignore(chrome::debugger::detach(self.id));
         }
     }
-}
-
-pub fn remove_ribbons(tab: TabId) {
-    let message = json!(Envelope { request: Request::Ribbon(false), refs: (0, 0) }).to_string();
-    ignore(chrome::run("tabs.sendMessage", (tab, message)));
 }
 
 /// Zooms one tab, where the browser would otherwise remember it for the whole site.

@@ -1,6 +1,5 @@
-//! Requests to the content script, which is injected when the first one finds nobody there.
+//! Requests to the content script.
 
-use chrome::tabs::send_message;
 use protocol::{
     TabId,
     page::{Envelope, Reply, Request},
@@ -11,7 +10,7 @@ use serde_json::json;
 use super::frame::Frame;
 use crate::{
     Engine,
-    browser::{ignore, tab::State},
+    browser::tab::State,
     call::Call,
     failure::{Failure, Result},
 };
@@ -19,21 +18,6 @@ use crate::{
 /// Beyond its own waiting, a request gets this long. It covers a whole walk of a huge page on a
 /// busy machine.
 const ANSWER_MS: u32 = 12_000;
-
-async fn inject(tab: TabId, document: &str) -> chrome::Result<()> {
-    let script = |file: &str, world: &str| {
-        let target = json!({ "tabId": tab, "documentIds": [document] });
-        chrome::run(
-            "scripting.executeScript",
-            (
-                json!({ "target": target, "files": [file], "world": world, "injectImmediately": true }),
-            ),
-        )
-    };
-    // The page works without the probe, only with less precise waiting.
-    ignore(script("probe.js", "MAIN"));
-    script("content.js", "ISOLATED").await
-}
 
 impl Engine {
     /// Sends a request to one document. It takes no lease and asks no gate, so the caller must
@@ -44,28 +28,20 @@ impl Engine {
         document: &str,
         request: Request,
     ) -> std::result::Result<T, protocol::output::Output> {
-        Ok(self.exchange(tab, document, request).await?)
+        Ok(self.exchange(tab, document, false, request).await?)
     }
 
     async fn exchange<T: DeserializeOwned>(
         &self,
         tab: TabId,
         document: &str,
+        has_probe: bool,
         request: Request,
     ) -> Result<T> {
+        let line = self.lines.reach(tab, document, has_probe).await?;
         let refs = self.refs.grant(request.refs_needed()).await?;
         let message = serde_json::to_string(&Envelope { request, refs }).unwrap_or_default();
-        let mut sent = send_message(tab, document, &message).await;
-        if sent.as_ref().is_err_and(|error| error.0.contains("Receiving end does not exist")) {
-            if let Err(error) = inject(tab, document).await {
-                self.refs.settle(refs, 0);
-                let gone = error.0.contains("No document") || error.0.contains("was removed");
-                return Err(if gone { Failure::Navigated } else { Failure::Unreadable(error.0) });
-            }
-            sent = send_message(tab, document, &message).await;
-        }
-        // The channel closes when its document goes.
-        let text = sent.map_err(|_| Failure::Navigated)?;
+        let text = line.send(&message).await.ok_or(Failure::Navigated)?;
         let reply: Reply<T> =
             serde_json::from_str(&text).map_err(|error| Failure::Unreadable(error.to_string()))?;
         self.refs.settle(refs, reply.refs_used);
@@ -90,7 +66,8 @@ impl Call<'_> {
         let shows_ribbon = frame.is_top() && !matches!(request, Request::Scene { .. });
         let generation = tab.state().generation(frame.id);
         let moved_on = |state: &State| state.generation(frame.id) != generation;
-        let exchange = self.holder.engine.exchange(tab.id, &frame.document, request);
+        let has_probe = frame.is_top() && tab.state().probed;
+        let exchange = self.holder.engine.exchange(tab.id, &frame.document, has_probe, request);
         let answer = tab
             .unless(ANSWER_MS + waits, |state| state.is_halted() || moved_on(state), exchange)
             .await;
@@ -108,6 +85,11 @@ impl Call<'_> {
 }
 
 pub fn show_ribbon(frame: &Frame) {
-    let message = json!(Envelope { request: Request::Ribbon(true), refs: (0, 0) }).to_string();
-    ignore(send_message(frame.tab.id, &frame.document, &message));
+    let message = json!(Envelope { request: Request::Ribbon, refs: (0, 0) }).to_string();
+    let holder = frame.tab.holder.upgrade();
+    if let Some(line) =
+        holder.and_then(|holder| holder.engine.lines.get(frame.tab.id, &frame.document))
+    {
+        drop(line.send(&message));
+    }
 }

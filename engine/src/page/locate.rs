@@ -157,6 +157,13 @@ impl Call<'_> {
         purpose: Purpose,
         reach: Reach,
     ) -> Result<Located> {
+        // Most refs are the top frame's, and need no search.
+        if let Target::Ref(number) = target {
+            match self.aim(top, *number, reach).await {
+                Err(Failure::Page(Problem::Gone(_))) => {}
+                located => return located,
+            }
+        }
         let found = self.find(top, target, purpose).await?;
         let reach = found
             .point

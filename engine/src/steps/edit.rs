@@ -16,7 +16,11 @@ use super::{
 use crate::{
     call::origin_of,
     failure::{Failure, Result},
-    page::{keys::Chord, locate::Located, settle::Patience},
+    page::{
+        keys::Chord,
+        locate::Located,
+        settle::{Mark, Patience},
+    },
 };
 
 /// A field that wants key events is a mask, and no masked value is longer than this.
@@ -25,9 +29,9 @@ const LONGEST_RETYPED: usize = 100;
 impl Run<'_> {
     /// Finds a field that can take text.
     pub(super) async fn field(&self) -> Result<Located> {
-        let field = self
-            .locate(&self.target()?.unwrap_or(Target::Focused), Purpose::Edit, Reach::Keyboard)
-            .await?;
+        let reach = if self.step.action == Action::Fill { Reach::Text } else { Reach::Keyboard };
+        let field =
+            self.locate(&self.target()?.unwrap_or(Target::Focused), Purpose::Edit, reach).await?;
         if field.aim.read_only {
             return Err(Failure::invalid(format!(
                 "{} is read-only, and was left as it is. If it opens a picker, click it.",
@@ -45,7 +49,11 @@ impl Run<'_> {
         let field = self.field().await?;
         let line = field.aim.line.clone();
         match field.aim.entry {
-            Entry::Select => return self.choose_native(field, text).await,
+            Entry::Select => {
+                // A choice may commit, so the gate needs the form's values.
+                let select = self.call.aim(&field.frame, field.origin.0, Reach::Keyboard).await?;
+                return self.choose_native(select, text).await;
+            }
             Entry::File => {
                 return Err(Failure::invalid(format!("{line} takes a file. Use upload.")));
             }
@@ -74,11 +82,12 @@ impl Run<'_> {
         } else {
             text.replace("\r\n", "\n")
         };
-        let mark = self.arm(field).await?;
+        let mark;
         if entry == Entry::Picker {
+            mark = self.arm(field).await?;
             text = self.operate_last(field, Operation::SetValue(text)).await?;
         } else {
-            self.select_all(field).await?;
+            mark = self.arm_and_select_all(field).await?;
             self.insert(field, &text).await?;
             let held = self.operate(field, Operation::FinishEdit(Some(text.clone()))).await;
             match held {
@@ -106,6 +115,15 @@ impl Run<'_> {
         }
         self.operate(field, Operation::FinishEdit(None)).await.ok();
         Ok(())
+    }
+
+    async fn arm_and_select_all(&self, field: &Located) -> Result<Mark> {
+        // The page answers in order, so in a plain field both requests can be on their way at once.
+        if field.frame.is_top() && field.aim.entry != Entry::Rich {
+            return Ok(futures::try_join!(self.arm(field), self.select_all(field))?.0);
+        }
+        let mark = self.arm(field).await?;
+        self.select_all(field).await.map(|()| mark)
     }
 
     async fn select_all(&self, field: &Located) -> Result<()> {

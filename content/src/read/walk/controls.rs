@@ -150,7 +150,7 @@ impl Walk {
             identity.name = protocol::text::clip(&identity.name, 40);
         }
         context.in_clickable = true;
-        context.in_control = role::of_cursor(&style_of(element).cursor()).is_some();
+        context.in_control = role::of_cursor(style_of(element).cursor()).is_some();
         self.add_control(element, identity, *context);
         true
     }
@@ -190,6 +190,7 @@ impl Walk {
             kind,
             text,
             tail,
+            tokens: 0,
             zone: context.zone,
             in_dialog: context.in_dialog,
         });
@@ -221,6 +222,6 @@ fn improvised_role(element: &Node, tag: &str, look: &Look) -> Option<&'static st
     if matches!(tag, "html" | "body" | "slot" | "ul" | "ol") {
         return None;
     }
-    role::of_cursor(&look.style.cursor())
+    role::of_cursor(look.style.cursor())
         .or_else(|| role::of_behaviour(element, tag).filter(|_| role::is_modest(element.rect())))
 }

@@ -93,8 +93,9 @@ impl Walk {
         self.pruner.skipped.clone()
     }
 
-    fn push(&mut self, line: Line) {
-        self.pruner.spend(line.zone, line.tokens());
+    fn push(&mut self, mut line: Line) {
+        line.tokens = line.estimate_tokens();
+        self.pruner.spend(line.zone, line.tokens);
         self.lines.push(line);
     }
 
@@ -106,6 +107,7 @@ impl Walk {
                 kind: Kind::Gap,
                 text: String::new(),
                 tail: String::new(),
+                tokens: 0,
                 zone,
                 in_dialog: false,
             });
@@ -119,7 +121,7 @@ impl Walk {
             return self.image_map(element, &tag, context);
         };
         if let Some(rect) =
-            look.rect.filter(|rect| !rect.is_empty() && !matches!(tag.as_str(), "html" | "body"))
+            look.rect.filter(|rect| !rect.is_empty() && !matches!(&*tag, "html" | "body"))
         {
             if !place(&mut context, &look, rect) {
                 return false;
@@ -220,7 +222,7 @@ impl Walk {
                     || context.named && self.texts.is_none() => {}
                 TEXT => {
                     let data = child.data();
-                    if data.trim().is_empty() && !context.preformatted {
+                    if data.trim_ascii().trim().is_empty() && !context.preformatted {
                         self.append(" ");
                     } else if *readable
                         .get_or_insert_with(|| shows_own_text(element, tag) && !look.hides_text())

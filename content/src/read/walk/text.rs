@@ -17,16 +17,21 @@ impl Walk {
         if context.named {
             return;
         }
-        for piece in data.split_inclusive(|c: char| c.is_whitespace() || c == '。').flat_map(chunks)
-        {
+        let mut rest = data;
+        while !rest.is_empty() {
             let run = self.run.get_or_insert_with(|| Line {
                 node: node.clone(),
                 kind: Kind::Text,
                 text: String::new(),
                 tail: String::new(),
+                tokens: 0,
                 zone: context.zone,
                 in_dialog: context.in_dialog,
             });
+            let room =
+                if context.preformatted { 0 } else { LINE_BYTES.saturating_sub(run.text.len()) };
+            let piece;
+            (piece, rest) = rest.split_at(end_of_word(rest, room));
             push_collapsed(&mut run.text, piece);
             if run.text.len() > LINE_BYTES || context.preformatted && piece.ends_with('\n') {
                 self.flush();
@@ -44,7 +49,8 @@ impl Walk {
         let Some(mut run) = self.run.take() else { return };
         let text = run.text.trim_matches([' ', '|']);
         // The commas and bars between links say nothing once each link has its own line.
-        if text.chars().all(|c| " ,.;:|()[]·•/-–—".contains(c)) {
+        if text.chars().all(|c| !c.is_ascii_alphanumeric() && " ,.;:|()[]·•/-–—".contains(c))
+        {
             return;
         }
         run.text = std::mem::take(&mut self.prefix) + text;
@@ -52,11 +58,10 @@ impl Walk {
     }
 }
 
-/// Splits a word that is longer than a line.
-fn chunks(mut word: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let (chunk, rest) = word.split_at(word.floor_char_boundary(LINE_BYTES));
-        word = rest;
-        (!chunk.is_empty()).then_some(chunk)
-    })
+/// Where the word ends that stands `from` bytes into the text. A word longer than a line is split.
+fn end_of_word(text: &str, from: usize) -> usize {
+    let (from, most) =
+        (text.floor_char_boundary(from), text.floor_char_boundary(from + LINE_BYTES));
+    let word = text[from..most].split_inclusive(|c: char| c.is_whitespace() || c == '。').next();
+    from + word.map_or(0, str::len)
 }

@@ -136,7 +136,7 @@ fn late_effects(site: &Site) -> Vec<LateEffect> {
         url: site.page(
             &format!("/late/{after}"),
             format!(
-                "<title>Late</title><p id=clock></p><button id=load>Load</button><p id=out></p><script>
+                "<title>Late</title><p id=clock>0</p><button id=load>Load</button><p id=out></p><script>
                  setInterval(() => clock.textContent = Date.now(), 50);
                  setInterval(() => fetch('/delay?20'), 100);
                  const show = () => out.textContent = '{ARRIVAL}';
