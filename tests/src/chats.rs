@@ -13,22 +13,10 @@ pub async fn store(browser: &Browser, chat: Chat, bodies: Vec<Body>, mut records
         let entry = Entry { index, at: NOON + u64::from(index) * 1000, body };
         records[format!("part/stored/entry/{index:08}")] = json!(entry);
     }
-    let script = "records => new Promise(stored => {
-        indexedDB.open('outrigger').onsuccess = ({target: {result: database}}) => {
-            const writing = database.transaction('records', 'readwrite');
-            for (const [key, value] of Object.entries(records))
-                writing.objectStore('records').put(JSON.stringify(value), key);
-            writing.oncomplete = () => stored(database.close());
-        };
-    })";
-    browser.extension().run(&format!("({script})({records})")).await;
+    browser.store_rows(&records).await;
 }
 
 const NOON: u64 = 1_780_315_200_000;
-
-pub fn user(text: &str) -> Body {
-    Body::User { text: text.into(), attachments: Vec::new() }
-}
 
 /// A finished tool row, with the fields of `changes` in place of its own.
 pub fn tool(name: &str, changes: Value) -> Body {
@@ -42,7 +30,7 @@ pub fn tool(name: &str, changes: Value) -> Body {
 
 pub fn long_chat(rows: usize) -> Vec<Body> {
     let row = |number| match number % 3 {
-        0 => user(&format!("Question {number}")),
+        0 => Body::user(format!("Question {number}")),
         1 => tool("snapshot", json!({"result": "A line of the page\n".repeat(20)})),
         _ => Body::Assistant { text: format!("**Answer {number}**\n\n- one\n- two") },
     };

@@ -4,6 +4,7 @@ use std::{
     env, fs,
     path::{Path, PathBuf},
     process::Command,
+    thread,
 };
 
 use anyhow::Result;
@@ -26,6 +27,17 @@ pub const MODULES: [(&str, Form); 4] = [
     ("content", Form::Script),
 ];
 
+/// Selects the crates that are tested natively. The others run only in the browser, but for xtask,
+/// whose libraries are already built with features of their own.
+pub const NATIVE: [&str; 6] = [
+    "--workspace",
+    "--all-features",
+    "--exclude=outrigger-background",
+    "--exclude=outrigger-content",
+    "--exclude=outrigger-documents",
+    "--exclude=xtask",
+];
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     /// `wasm/NAME.js`, an ES module that loads `wasm/NAME_bg.wasm`.
@@ -37,6 +49,9 @@ pub enum Form {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Profile {
     Quick,
+    /// Quick, with clippy as the compiler of our own crates and its warnings denied. A separate
+    /// `cargo clippy` would go through every library a second time.
+    Linted,
     Release,
 }
 
@@ -47,7 +62,7 @@ impl Profile {
 
     fn folder(self) -> &'static str {
         match self {
-            Profile::Quick => "debug",
+            Profile::Quick | Profile::Linted => "debug",
             Profile::Release => "release",
         }
     }
@@ -55,6 +70,13 @@ impl Profile {
     pub fn cargo(self, subcommand: &str) -> Command {
         match self {
             Profile::Quick => cargo(&[subcommand]),
+            Profile::Linted => {
+                let mut command = cargo(&[subcommand]);
+                command
+                    .env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver")
+                    .env("CLIPPY_ARGS", "-Dwarnings");
+                command
+            }
             Profile::Release => cargo(&[subcommand, "--release"]),
         }
     }
@@ -70,14 +92,20 @@ pub fn extension(profile: Profile) -> Result<()> {
     setup::npm_packages(Path::new("."))?;
     copy_static_files()?;
     runtimes::bundle()?;
-    for form in [Form::Wasm, Form::Script] {
+    let compiled = |form| {
         let names: Vec<_> = MODULES.iter().filter(|m| m.1 == form).map(|m| m.0).collect();
         let folder = compile(&names, form, profile)?;
-        for name in names {
-            finish(name, &folder.join(format!("outrigger_{name}.wasm")), form, profile)?;
-        }
-    }
-    Ok(())
+        anyhow::Ok(move || {
+            let module = |name| folder.join(format!("outrigger_{name}.wasm"));
+            names.into_iter().try_for_each(|name| finish(name, &module(name), form, profile))
+        })
+    };
+    // Lowering uses one core, which leaves the others to the compiler.
+    thread::scope(|scope| {
+        let lowering = scope.spawn(compiled(Form::Script)?);
+        compiled(Form::Wasm)?()?;
+        lowering.join().expect("lowering does not panic")
+    })
 }
 
 pub fn program_name() -> String {
@@ -86,11 +114,14 @@ pub fn program_name() -> String {
 
 fn program(profile: Profile) -> Result<()> {
     let mut command = profile.cargo("build");
-    command.args(["--package", "outrigger", "--bin", "outrigger"]);
-    if profile == Profile::Quick {
+    match profile {
+        Profile::Release => command.args(["--package", "outrigger"]),
         // With the same features as the tests ask for, each library is compiled once for both.
-        command.args(["--package", "outrigger-tests"]);
-    }
+        Profile::Quick => {
+            command.args(["--package=outrigger", "--package=outrigger-tests", "--bin=outrigger"])
+        }
+        Profile::Linted => command.args(NATIVE).args(["--bins", "--tests"]),
+    };
     command.run()?;
     let built = target_folder().join(profile.folder()).join(program_name());
     let output = Path::new("dist").join(program_name());

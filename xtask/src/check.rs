@@ -5,7 +5,7 @@ use std::{env, path::Path, thread, time::Instant};
 use anyhow::Result;
 
 use crate::{
-    build::{self, MODULES, Profile, WASM},
+    build::{self, NATIVE, Profile},
     setup,
     shell::{Run, cargo, npm_tool},
 };
@@ -13,35 +13,29 @@ use crate::{
 /// Each browser test is a whole browser, so more at once than this only makes them all slow.
 const MOST_TEST_THREADS: usize = 6;
 
-const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
-
 pub fn all(filter: Option<&str>) -> Result<()> {
     let browser = stage("Set-up", setup::for_tests)?;
     if filter.is_none() {
         stage("rustfmt", || cargo(&["fmt", "--all", "--check"]).run())?;
         stage("oxlint", || npm_tool("oxlint").arg("--deny-warnings").run())?;
-        stage("clippy", clippy)?;
+        stage("clippy and tests of xtask", || {
+            Profile::Linted.cargo("test").arg("--package=xtask").run()
+        })?;
     }
-    stage("Build", || build::all(Profile::Quick))?;
+    let profile = if filter.is_none() { Profile::Linted } else { Profile::Quick };
+    stage("Build, with clippy unless filtered", || build::all(profile))?;
     if filter.is_none() {
         // This follows the build, which declares the types of the modules that the loaders import.
         for project in ["tsconfig.json", "runtimes/tsconfig.json"] {
             stage("tsc", || npm_tool("tsc").args(["--project", project]).run())?;
         }
     }
-    stage("Tests", || tests(filter, &browser))
+    stage("Tests", || tests(profile, filter, &browser))
 }
 
-fn clippy() -> Result<()> {
-    cargo(&["clippy", "--workspace", "--all-targets", "--all-features"])
-        .args(DENY_WARNINGS)
-        .run()?;
-    let modules = MODULES.map(|(name, _)| format!("--package=outrigger-{name}"));
-    cargo(&["clippy", "--target", WASM]).args(modules).args(DENY_WARNINGS).run()
-}
-
-fn tests(filter: Option<&str>, browser: &Path) -> Result<()> {
-    let mut command = cargo(&["test", "--workspace", "--no-fail-fast"]);
+fn tests(profile: Profile, filter: Option<&str>, browser: &Path) -> Result<()> {
+    let mut command = profile.cargo("test");
+    command.args(NATIVE).arg("--no-fail-fast");
     if env::var_os("RUST_TEST_THREADS").is_none() {
         let threads = thread::available_parallelism()?.get().min(MOST_TEST_THREADS);
         command.env("RUST_TEST_THREADS", threads.to_string());
