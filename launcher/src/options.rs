@@ -86,7 +86,11 @@ impl Options {
             "--hide-crash-restore-bubble",
         ];
         if self.headless {
-            flags.push("--headless");
+            // Nobody sees the address bar's pop-ups, and loading them is a third of a start.
+            flags.extend([
+                "--headless",
+                "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+            ]);
         }
         if crate::process::is_root() {
             flags.push("--no-sandbox");
