@@ -183,7 +183,7 @@ async fn every_row_of_a_virtual_grid_is_extracted() {
     stage
         .open(
             r#"<script src="/npm/ag-grid-community/dist/ag-grid-community.min.js"></script><div id="grid" class="ag-theme-quartz" style="height:550px"></div>
-            <script>agGrid.createGrid(grid, { rowHeight: 20, columnDefs: [{ field: "id", pinned: "left" }, { field: "name" }], rowData: Array.from({ length: 1000 }, (_, id) => ({ id, name: "Row " + id })) })</script>"#,
+            <script>agGrid.createGrid(grid, { rowHeight: 20, rowBuffer: 40, columnDefs: [{ field: "id", pinned: "left" }, { field: "name" }], rowData: Array.from({ length: 1000 }, (_, id) => ({ id, name: "Row " + id })) })</script>"#,
         )
         .await;
     stage.act(&[("wait", "Row 1", "")]).await;

@@ -1,3 +1,4 @@
+use outrigger_tests::eventually;
 use protocol::output::Status;
 use serde_json::json;
 
@@ -130,14 +131,19 @@ async fn stop_on_the_ribbon_ends_the_call_and_lets_go_of_what_is_held() {
     let page = stage.page().await;
     let stop = async {
         page.wait_for("held.size === 1").await;
-        let [x, y]: [f64; 2] = page.eval("[innerWidth / 2 + 65, innerHeight - 28]").await;
-        for kind in ["mousePressed", "mouseReleased"] {
-            page.call(
-                "Input.dispatchMouseEvent",
-                json!({ "type": kind, "x": x, "y": y, "button": "left", "clickCount": 1 }),
-            )
-            .await;
-        }
+        // The debugger's bar may still be sliding in, and moves the ribbon as it does.
+        eventually("the ribbon to go", async || {
+            let [x, y]: [f64; 2] = page.eval("[innerWidth / 2 + 65, innerHeight - 28]").await;
+            for kind in ["mousePressed", "mouseReleased"] {
+                page.call(
+                    "Input.dispatchMouseEvent",
+                    json!({ "type": kind, "x": x, "y": y, "button": "left", "clickCount": 1 }),
+                )
+                .await;
+            }
+            page.eval::<bool>("held.size === 0").await.then_some(())
+        })
+        .await;
     };
     let list = json!({ "steps": [{ "action": "key_down", "value": "Shift" }, { "action": "wait", "target": "Never", "timeout": "50s" }] });
     let (output, ()) = tokio::join!(stage.call("act", list), stop);

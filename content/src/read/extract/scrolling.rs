@@ -55,7 +55,7 @@ pub async fn collect(ms: f64, mut read: impl FnMut() -> Vec<Row>) -> Rows {
     let first = read();
     let Some(sample) = first.first().map(|row| row.node.clone()) else { return Rows::default() };
     let scroller = sample.lineage().find(is_scroller).unwrap_or_else(page_scroller);
-    let across = sample.lineage().take(6).find(|node| {
+    let mut across = sample.lineage().take(6).find(|node| {
         is_scroller(node) && Slack::of(node).sideways > 8.0 && first[0].index.is_some()
     });
     let (slack, origin) = (Slack::of(&scroller), scroller.scroll_top());
@@ -67,8 +67,10 @@ pub async fn collect(ms: f64, mut read: impl FnMut() -> Vec<Row>) -> Rows {
     loop {
         let reach = rows.last().map(|row| row.node.rect().y);
         collected.add(rows);
-        if let Some(across) = &across {
-            sweep(across, &mut read, &mut collected).await;
+        if let Some(pane) = &across
+            && !sweep(pane, &mut read, &mut collected).await
+        {
+            across = None;
         }
         let before = scroller.scroll_top();
         if Slack::of(&scroller).down < 1.0 {
@@ -99,14 +101,22 @@ async fn moved(scroller: &Node, top: f64, read: &mut impl FnMut() -> Vec<Row>) -
     read()
 }
 
-/// Wide grids draw only the columns in view, too.
-async fn sweep(scroller: &Node, read: &mut impl FnMut() -> Vec<Row>, collected: &mut Collected) {
+/// Wide grids draw only the columns in view, too. Returns whether this one does.
+async fn sweep(
+    scroller: &Node,
+    read: &mut impl FnMut() -> Vec<Row>,
+    collected: &mut Collected,
+) -> bool {
+    let drawn = || scroller.prop("innerHTML");
+    let (before, mut redraws) = (drawn(), false);
     let origin = scroller.scroll_left();
     let step = (scroller.client_width() * 0.8).max(100.0);
     let stops = (Slack::of(scroller).sideways / step).ceil().min(40.0) as u32;
     for stop in 0..=stops {
         settle::after_scroll(|| scroll_to(scroller, Some(f64::from(stop) * step), None)).await;
         collected.add(read());
+        redraws |= drawn() != before;
     }
     scroll_to(scroller, Some(origin), None);
+    redraws
 }
