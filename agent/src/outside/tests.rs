@@ -81,3 +81,11 @@ fn a_card_may_name_its_own_site_or_a_public_host_and_nothing_nearer() {
         assert!(!allowed(url), "{url}");
     }
 }
+
+#[test]
+fn a_card_at_the_older_address_gives_its_transports_endpoint() {
+    let site = url::Url::parse("https://shop.test/cart").unwrap();
+    assert!(cards::well_known(&site).iter().any(|url| url.path() == "/.well-known/mcp.json"));
+    let card = json!({ "transport": { "type": "streamable-http", "endpoint": "/mcp" } });
+    assert_eq!(cards::endpoints(&site, &[card])[0].as_str(), "https://shop.test/mcp");
+}

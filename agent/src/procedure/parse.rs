@@ -16,6 +16,13 @@ impl Procedure {
     /// Reads YAML, a bare list of steps, or free-form text for the agent.
     pub fn parse(source: &str) -> Result<Self, Mistake> {
         let source = source.trim_start_matches('\u{feff}');
+        Self::read(source).or_else(|mistake| match as_typed(source) {
+            typed if typed == source => Err(mistake),
+            typed => Self::read(&typed),
+        })
+    }
+
+    fn read(source: &str) -> Result<Self, Mistake> {
         let mut procedure = Procedure { source: source.into(), ..Procedure::default() };
         if is_prose(source) {
             procedure.params = prose_params(source);
@@ -51,6 +58,27 @@ impl Procedure {
         }
         fields.need("steps")
     }
+}
+
+/// Undoes what copying from a chat or a web page does to YAML: a code fence around it, and
+/// no-break spaces in place of the ones that give it its structure. Every line keeps its number.
+fn as_typed(source: &str) -> String {
+    let is_fenced = source.trim_start().starts_with("```") && source.trim_end().ends_with("\n```");
+    let has_plain_spaces = source.contains(' ');
+    let mut typed = String::new();
+    for line in source.split_inclusive('\n') {
+        if is_fenced && line.starts_with("```") {
+            typed.push('\n');
+            continue;
+        }
+        let mut last = ' ';
+        for c in line.chars() {
+            let gives_structure = !has_plain_spaces || matches!(last, ' ' | ':' | '-' | ',');
+            last = if c == '\u{a0}' && gives_structure { ' ' } else { c };
+            typed.push(last);
+        }
+    }
+    typed
 }
 
 /// Text with any sign of structure is held to the format, so that a slip in a procedure is

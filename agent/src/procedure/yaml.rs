@@ -66,8 +66,6 @@ fn syntax(source: &str, error: &ScanError) -> Mistake {
         "Indent with plain spaces only."
     } else if line.starts_with("```") {
         "Remove the lines of backticks around it."
-    } else if source.contains(":\u{a0}") {
-        "A colon is followed by a no-break space. Type a plain space there."
     } else if line.contains("{{") {
         "Put text that holds a {{placeholder}} in quotes."
     } else if line.contains(['"', '\'', '@', '#']) {

@@ -27,6 +27,18 @@ fn values_stay_the_text_that_was_written() {
 }
 
 #[test]
+fn yaml_copied_from_a_chat_or_a_page_reads_as_it_was_typed() {
+    let typed = "steps:\n  - {action: fill, target: Net sum, value: 12\u{a0}kg}\n";
+    let fenced = format!("```yaml\n{typed}```\n");
+    let indented = typed.replace("  ", "\u{a0}\u{a0}").replace(": ", ":\u{a0}");
+    for copied in [fenced.replace('\n', "\r\n"), fenced.clone(), indented] {
+        assert_eq!(steps(&copied), steps(typed));
+        assert_eq!(steps(&export(&import(&copied).unwrap())), steps(typed));
+    }
+    assert_eq!(Procedure::parse(&fenced.replace("fill", "fil")).unwrap_err().line, 3);
+}
+
+#[test]
 fn a_mistake_is_placed_and_its_fix_is_named() {
     for (line, column, fix) in [
         ("- {action: clik, target: Save}", 12, "Did you mean `click`?"),
