@@ -26,7 +26,8 @@ fn badge(session: Session) -> impl IntoView {
         <span class="unseen">"Tools "</span>
         {move || {
             let now = callable.read().len();
-            format!("{now}/{}", now + others().len())
+            // Nothing is callable until a model has been asked what it can do.
+            (now > 0).then(|| format!("{now}/{}", now + others().len()))
         }}
     };
     popover("tools", "Tools", face, move || {

@@ -42,7 +42,7 @@ fn connection(app: App) -> impl IntoView {
         view! {
             <div class=class>
                 {icon.view()}
-                <p class="stack"><b>{title}</b><span>{error.get()}</span></p>
+                <p class="stack"><b>{title}</b><span>{error.get().map(|error| format!("Use the commands below. The browser says: {error}"))}</span></p>
             </div>
         }
     };

@@ -169,7 +169,7 @@ fn notes(app: App) -> impl IntoView {
     view! {
         <Show when=move || stored.read().is_some()>
             <form class="stack" on:submit=save>
-                <textarea id="notes" aria-label="Notes about you" rows="5" bind:value=text />
+                <textarea id="notes" aria-label="Notes about you" rows="5" placeholder="Name, address, phone number, shoe size…" bind:value=text />
                 <div class="line"><button type="submit" class="button">"Save notes"</button><small role="status">{saved}</small></div>
             </form>
         </Show>

@@ -54,6 +54,10 @@ pub fn page() -> impl IntoView {
     let place = Memo::new(move |_| part(1));
     // An import is the way out of settings that cannot be read.
     let loaded = Memo::new(move |_| app.settings.read().is_some() || part(0) == "data");
+    Effect::new(move || {
+        current.track();
+        window().scroll_to_with_x_and_y(0.0, 0.0);
+    });
     let link = move |(position, section): (usize, &Section)| {
         view! {
             <a
