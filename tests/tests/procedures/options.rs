@@ -22,6 +22,11 @@ async fn a_procedure_is_written_scheduled_replayed_duplicated_and_deleted_in_opt
     assert!(options.eval::<String>("getSelection().toString()").await.starts_with("clik"));
     options.glance("procedures-options-mistake").await;
     options.fill("#procedure-body", &body).await;
+    options.click("text=Memory").await;
+    options.wait_for_element("#notes").await;
+    options.run("history.back()").await;
+    assert_eq!(options.value("#procedure-body").await, body);
+    options.wait_for_text("5 steps").await;
     options.run("void (window.editor = document.querySelector('#procedure-body'))").await;
     options.click("text=Save").await;
 

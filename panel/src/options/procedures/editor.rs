@@ -1,5 +1,7 @@
 //! Writing one procedure, which is checked as it is typed.
 
+use std::{cell::RefCell, collections::HashMap};
+
 use leptos::{ev, html, prelude::*};
 use protocol::procedure::{Draft, Listed, Mistake, Request};
 
@@ -10,6 +12,15 @@ use crate::{
     widgets::{button, field},
 };
 
+thread_local! {
+    /// Unsaved changes by id, which wait while the user looks at another section.
+    static UNSAVED: RefCell<HashMap<String, Draft>> = RefCell::default();
+}
+
+fn forget_changes(id: &str) {
+    UNSAVED.with_borrow_mut(|unsaved| unsaved.remove(id));
+}
+
 /// `created` is given the id of a new procedure when that is first saved.
 pub fn editor(app: App, listed: Option<Listed>, created: RwSignal<Option<String>>) -> AnyView {
     // Starting with the known verdict keeps the buttons below it from moving a moment later.
@@ -18,8 +29,8 @@ pub fn editor(app: App, listed: Option<Listed>, created: RwSignal<Option<String>
         Draft { body: include_str!("template.yaml").into(), ..Draft::default() },
         |listed| listed.saved.draft,
     );
-    let [name, domain, body] =
-        [&start.name, &start.domain, &start.body].map(|text| RwSignal::new(text.clone()));
+    let shown = UNSAVED.with_borrow(|unsaved| unsaved.get(&start.id).unwrap_or(&start).clone());
+    let [name, domain, body] = [shown.name, shown.domain, shown.body].map(RwSignal::new);
     let stored = RwSignal::new(start);
     let typed = move || Draft {
         id: stored.read().id.clone(),
@@ -33,6 +44,14 @@ pub fn editor(app: App, listed: Option<Listed>, created: RwSignal<Option<String>
             _ = verdict.try_set(Some(checked))
         })
     });
+    Effect::new(move || match typed() {
+        draft if draft == *stored.read() => forget_changes(&draft.id),
+        draft => drop(UNSAVED.with_borrow_mut(|unsaved| unsaved.insert(draft.id.clone(), draft))),
+    });
+    let close = move |_| {
+        forget_changes(&stored.read_untracked().id);
+        go("");
+    };
     let leaving = window_event_listener(ev::beforeunload, move |event| {
         if untrack(typed) != stored.get_untracked() {
             event.prevent_default();
@@ -55,6 +74,7 @@ pub fn editor(app: App, listed: Option<Listed>, created: RwSignal<Option<String>
                     *text = if text == sent { saved.clone() } else { text.clone() }
                 });
             }
+            forget_changes(&sent.id);
             let id = saved.id.clone();
             let is_open = stored.try_set(saved).is_none();
             if is_open && sent.id.is_empty() {
@@ -84,7 +104,7 @@ pub fn editor(app: App, listed: Option<Listed>, created: RwSignal<Option<String>
             <div class="buttons">
                 <button type="submit" class="button primary" disabled=is_saved>{move || if is_saved.get() { "Saved" } else { "Save" }}</button>
                 <Show when=move || is_saved.get()>{button("button", "Replay", move || replay(app, stored.get_untracked().id))}</Show>
-                <button type="button" class="button" on:click=move |_| go("")>{move || if is_saved.get() { "All procedures" } else { "Discard changes" }}</button>
+                <button type="button" class="button" on:click=close>{move || if is_saved.get() { "All procedures" } else { "Discard changes" }}</button>
             </div>
         </form>
     }
