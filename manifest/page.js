@@ -1,5 +1,6 @@
 // Loads the panel crate, whose start function mounts the side panel or the options page.
 
-import init from "./wasm/panel.js";
-
-await init({ module_or_path: chrome.runtime.getURL("wasm/panel_bg.wasm") });
+// The module compiles while its bindings load.
+const module = WebAssembly.compileStreaming(fetch(chrome.runtime.getURL("wasm/panel_bg.wasm")));
+const { default: init } = await import("./wasm/panel.js");
+await init({ module_or_path: module });

@@ -20,6 +20,8 @@ use serde::Deserialize;
 
 use crate::{Browser, Page};
 
+/// The panel, once it has built all that it spreads over several frames.
+const BUILT: &str = ".panel:not(:has([aria-busy]))";
 const WAITING_CARD: &str = ".card.waiting";
 
 /// The real side panel. Every method of [`Page`] works on it too.
@@ -50,7 +52,7 @@ impl Panel {
 
     /// Takes a panel that something else opened, once it shows a chat.
     pub async fn of(page: Page) -> Self {
-        page.wait_for_element(".panel[data-chat]").await;
+        page.wait_for_element(&format!("{BUILT}[data-chat]")).await;
         Panel(page)
     }
 
@@ -100,7 +102,7 @@ impl Panel {
 
     /// Waits until the timeline ends with the end of a run, and the chat is idle.
     pub async fn wait_for_ending(&self) -> Outcome {
-        let ending = ".panel:not([data-running]) .row:not(:has(~ .row)) > .ending";
+        let ending = format!("{BUILT}:not([data-running]) .row:not(:has(~ .row)) > .ending");
         let script = format!("document.querySelector('{ending}')?.dataset.outcome");
         Outcome::deserialize(self.poll("the run to end", &script).await).unwrap()
     }

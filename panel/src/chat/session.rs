@@ -157,9 +157,13 @@ impl Session {
         let same = previous.as_ref() == Some(&state.chat.id);
         let stored_draft = state.chat.draft.clone();
         self.streamed.write_value().clear();
-        self.rows.write().truncate(if same { entries.len() } else { 0 });
         set_if_changed(self.state, state);
-        entries.into_iter().for_each(|entry| self.put(entry));
+        if same {
+            self.rows.write().truncate(entries.len());
+            entries.into_iter().for_each(|entry| self.put(entry));
+        } else {
+            self.rows.set(entries.into_iter().map(|entry| self.new_row(entry)).collect());
+        }
         self.draft.opened(previous, stored_draft);
     }
 
@@ -194,12 +198,13 @@ impl Session {
         match self.row(entry.index) {
             Some(row) if *row.entry.read_untracked() == entry => {}
             Some(row) => row.entry.set(entry),
-            None => {
-                *self.last_key.write_value() += 1;
-                let row = Row { key: self.last_key.get_value(), entry: ArcRwSignal::new(entry) };
-                self.rows.write().push(row);
-            }
+            None => self.rows.write().push(self.new_row(entry)),
         }
+    }
+
+    fn new_row(self, entry: Entry) -> Row {
+        *self.last_key.write_value() += 1;
+        Row { key: self.last_key.get_value(), entry: ArcRwSignal::new(entry) }
     }
 
     fn flush(self) {

@@ -10,11 +10,13 @@ use super::{rows, session::Session, welcome::welcome};
 use crate::{
     app::set_if_changed,
     format,
-    widgets::{Icon, button, icon_button},
+    widgets::{Icon, after_paint, button, icon_button},
 };
 
 /// Enough of the shortest rows to overfill a tall window.
 const LATEST_ROWS: usize = 50;
+/// What is built for the first frame of a chat. The rest of those follow.
+const FIRST_ROWS: usize = 12;
 /// Few enough to build within a frame or two.
 const ROWS_PER_STEP: usize = 15;
 /// How near the top, in pixels, earlier rows are added.
@@ -26,13 +28,31 @@ pub fn scroll_to_latest() {
     document().get_element_by_id("timeline").inspect(|list| list.set_scroll_top(0));
 }
 
+/// How many of the latest rows are built. It grows frame by frame after a chat is opened.
+fn latest_rows(session: Session) -> Memo<usize> {
+    let grown = RwSignal::new((None, FIRST_ROWS));
+    let rows = Memo::new(move |_| match grown.get() {
+        (chat, rows) if chat == session.id.get() => rows,
+        _ => FIRST_ROWS,
+    });
+    Effect::new(move || {
+        let (chat, now) = (session.id.get(), rows.get());
+        if chat.is_some() && now < LATEST_ROWS {
+            after_paint(move || grown.set((chat, LATEST_ROWS.min(now + ROWS_PER_STEP))));
+        }
+    });
+    rows
+}
+
 pub fn timeline(session: Session) -> impl IntoView {
     let length = Memo::new(move |_| session.rows.read().len());
     // While the user reads back, the first row is held, so that nothing goes from under them.
     let held = RwSignal::new(None::<usize>);
+    let latest = latest_rows(session);
     let first = Memo::new(move |_| {
-        length.get().saturating_sub(LATEST_ROWS).min(held.get().unwrap_or(usize::MAX))
+        length.get().saturating_sub(latest.get()).min(held.get().unwrap_or(usize::MAX))
     });
+    let is_growing = move || first.get() != 0 && latest.get() < LATEST_ROWS;
     let built = move || session.rows.read().get(first.get()..).unwrap_or_default().to_vec();
     let earlier = move || held.set(Some(first.get_untracked().saturating_sub(ROWS_PER_STEP)));
     let scrolled = move |event| {
@@ -60,11 +80,11 @@ pub fn timeline(session: Session) -> impl IntoView {
                 tabindex="0"
                 on:scroll=scrolled
             >
-                <div class="rows">
+                <div class="rows" aria-busy=move || is_growing().then_some("true")>
                     <Show when=move || length.get() == 0 && session.id.read().is_some()>
                         {welcome(session)}
                     </Show>
-                    <Show when=move || first.get() != 0>
+                    <Show when=move || first.get() != 0 && !is_growing()>
                         {button("button small earlier", "Show earlier", earlier)}
                     </Show>
                     <For

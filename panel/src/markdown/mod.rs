@@ -8,15 +8,28 @@ use url::Url;
 
 use crate::{
     format::{host, web_url},
-    widgets::copy_button,
+    widgets::{after_paint, copy_button},
 };
 
+/// A reply that arrives in one burst is built over several frames.
+const BLOCKS_PER_FRAME: usize = 40;
+
 /// As `text` grows, only the blocks that changed are built again, so a selection survives.
-pub fn markdown(text: impl Fn() -> String + Send + 'static) -> impl IntoView {
+pub fn markdown(text: impl Fn() -> String + Send + Sync + 'static) -> impl IntoView {
+    let blocks = Memo::new(move |_| tree::parse(&text()));
+    let allowed = RwSignal::new(BLOCKS_PER_FRAME);
+    let is_behind = Memo::new(move |_| blocks.read().len() > allowed.get());
+    Effect::new(move || {
+        let next = allowed.get() + BLOCKS_PER_FRAME;
+        if is_behind.get() {
+            after_paint(move || _ = allowed.try_set(next));
+        }
+    });
+    let built = move || blocks.read().iter().take(allowed.get()).cloned().collect::<Vec<_>>();
     view! {
-        <div class="markdown">
+        <div class="markdown" aria-busy=move || is_behind.get().then_some("true")>
             <For
-                each=move || tree::parse(&text()).into_iter().enumerate()
+                each=move || built().into_iter().enumerate()
                 key=|block| block.clone()
                 children=|(_, block)| node(block)
             />

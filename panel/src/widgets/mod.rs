@@ -103,6 +103,11 @@ pub fn focus(id: &str) {
     by_id(id).map(|element| element.focus());
 }
 
+/// Runs `then` once the next frame has been drawn, so that long work can be spread over frames.
+pub fn after_paint(then: impl FnOnce() + 'static) {
+    request_animation_frame(move || set_timeout(then, Duration::ZERO));
+}
+
 /// A reference whose element takes the focus when it appears.
 pub fn autofocus<E>() -> NodeRef<E>
 where

@@ -8,5 +8,4 @@ mod opening;
 mod options;
 mod rendering;
 mod screens;
-mod speed;
 mod stage;

@@ -53,7 +53,7 @@ async fn a_dataset_is_previewed_and_saved_whole() {
 async fn a_long_chat_builds_only_its_end_and_holds_still_while_read() {
     let release = std::sync::Arc::new(tokio::sync::Notify::new());
     let plan = Reply::call("set_plan", json!({"steps": ["Answer"]})).held_until(release.clone());
-    let replies = [plan, Reply::text("A line.\n\n".repeat(40))];
+    let replies = [plan, Reply::text("A line.\n\n".repeat(130))];
     let Stage { panel, .. } =
         &Stage::with_chat(replies, Chat::default(), long_chat(2000), json!({})).await;
     panel.send("One more").await;
@@ -69,6 +69,8 @@ async fn a_long_chat_builds_only_its_end_and_holds_still_while_read() {
     release.notify_one();
     panel.wait_for_ending().await;
     assert!((panel.eval::<f64>(place).await - before).abs() < 2.0);
+
+    assert_eq!(panel.last_reply().await.matches("A line.").count(), 130);
 
     panel.click("text=Go to the latest").await;
     panel.wait_for(&format!("document.querySelectorAll('.row').length == {built}")).await;
