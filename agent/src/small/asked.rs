@@ -11,9 +11,11 @@ type Fit = (usize, usize, bool);
 /// Verbs that tell the agent to operate a control.
 pub const POINTING: &str = "click press hit tap push open go follow switch expand collapse close \
     dismiss choose select pick tick check untick uncheck deselect enable disable turn accept focus";
+/// Verbs that tell it to type.
+pub const TYPING: &str = "enter type fill put set write change search";
 const SWITCHING_OFF: &str = "untick uncheck deselect unselect disable off without no";
 const SWITCHING_ON: &str = "tick check select choose pick enable turn switch";
-const FORBIDDING: &str = "not don dont never leave except";
+pub const FORBIDDING: &str = "not don dont never leave except";
 
 /// How a control is operated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,11 +47,12 @@ pub struct Mention {
     pub hands_off: bool,
 }
 
-/// The mention of each control. `is_free` tells whether a place in the request is still to be
-/// carried out by a control of that sort.
+/// The mention of each control. `places` are the refs that the request names by position. `is_free`
+/// tells whether a part of the request is still to be carried out by a control of that sort.
 pub fn mentions(
     request: &Request,
     controls: &[Candidate],
+    places: &[(Span, String)],
     is_free: &dyn Fn(&Span, Sort) -> bool,
 ) -> Vec<Option<Mention>> {
     let usable = |control: &Candidate, span: &Span| {
@@ -62,15 +65,28 @@ pub fn mentions(
         let mut spans = options.into_iter().chain(request.find(&control.name));
         spans.find(|span| usable(control, span))
     };
-    let wholes: Vec<Option<Span>> = controls.iter().map(whole).collect();
+    let mut wholes: Vec<Option<Span>> = controls.iter().map(whole).collect();
+    for (span, target) in places {
+        let Some(at) = controls.iter().position(|it| it.target == *target) else { continue };
+        // In "the first field" on a form with a "First field", the name wins.
+        let is_name = wholes.iter().flatten().any(|whole| whole.start == span.start);
+        if !is_name && usable(&controls[at], span) {
+            wholes[at] = Some(span.clone());
+        }
+    }
     let is_button = |control: &Candidate| Sort::of(control) == Sort::Button;
     let names: Vec<_> = controls.iter().map(|control| words(&control.name)).collect();
     let by_one_word = |at: usize| {
         let rivals =
             || (0..controls.len()).filter(|&n| is_button(&controls[n]) == is_button(&controls[at]));
         let telling = names[at].iter().filter(|word| word.text.len() > 2 && !is_filler(&word.text));
-        let mut spans = telling
-            .flat_map(|word| request.find(&word.text).into_iter().map(move |span| (word, span)));
+        let is_field = Sort::of(&controls[at]) == Sort::Text;
+        let mut spans = telling.flat_map(|word| {
+            let kin =
+                request.said(request.all()).filter(|it| is_field && are_kin(&it.text, &word.text));
+            let spans = request.find(&word.text).into_iter().chain(kin.map(|it| it.span.clone()));
+            spans.map(move |span| (word, span)).collect::<Vec<_>>()
+        });
         let found = spans.find(|(word, span)| {
             let shares = |n: usize| names[n].iter().any(|other| other.text == word.text);
             let claims = |n: usize| wholes[n].as_ref().is_some_and(|whole| overlap(whole, span));
@@ -120,6 +136,12 @@ fn without_worse_fits(
         mention.clone().filter(|_| !beaten)
     };
     found.iter().zip(&fits).map(keep).collect()
+}
+
+/// Whether two words differ only in their endings, as "arriving" and "arrival" do.
+fn are_kin(one: &str, other: &str) -> bool {
+    let stem = one.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
+    stem >= 5 && one.chars().count().max(other.chars().count()) <= stem + 3
 }
 
 fn opens_clause(request: &Request, span: &Span) -> bool {

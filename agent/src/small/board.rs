@@ -1,7 +1,7 @@
 //! The page as a small model sees it: the few controls that fit the request, each under a name of
 //! its own, and what is left to do. It only ever withholds steps, and never forces one.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 use protocol::{
     intent::{Candidate, ControlKind},
@@ -10,20 +10,35 @@ use protocol::{
 
 use super::{
     asked::{self, Mention, Sort},
-    request::{Request, Span, is_among, is_filler, overlap, words},
+    evidence::Evidence,
+    position,
+    request::{Request, Span, overlap},
+    shortlist::{best, keep_to_disclosures, label, without_doubles},
     values,
 };
-
-/// How many controls the model chooses among.
-const MAX_CONTROLS: usize = 20;
 
 pub struct Control {
     pub name: String,
     pub sort: Sort,
     pub facts: Candidate,
     pub mention: Option<Mention>,
+    /// The values that stand beside this field's name in the request.
+    pub values: Vec<Span>,
     /// It is a button whose turn has not come.
     pub waits: bool,
+}
+
+impl Control {
+    fn new(request: &Request, facts: Candidate, mention: Option<Mention>) -> Self {
+        let sort = Sort::of(&facts);
+        let name = mention.as_ref().filter(|_| sort == Sort::Text);
+        let values = name.map(|name| values::beside(request, &name.span)).unwrap_or_default();
+        Self { name: String::new(), sort, facts, mention, values, waits: false }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.sort == Sort::Text && self.facts.value.is_empty()
+    }
 }
 
 /// A part of the request that has not been carried out.
@@ -54,26 +69,25 @@ pub struct Board {
     pressed: bool,
     /// The ref of the button that hands in the form, where the request names none.
     submit: Option<String>,
+    evidence: Evidence,
 }
 
 impl Board {
     pub fn update(&mut self, request: &Request, page: Vec<Candidate>) {
-        let mut page = without_wrappers(page);
+        let page = without_doubles(page);
         let repeats = request.says(request.all(), "twice times again until");
         let is_button = |control: &Candidate| Sort::of(control) == Sort::Button;
-        page.retain(|control| is_button(control) || !self.closed.contains(&control.target));
-        let mut mentions = asked::mentions(request, &page, &|span, sort| self.is_free(span, sort));
+        let is_open = |it: &Candidate| is_button(it) || !self.closed.contains(&it.target);
+        // "The second field" counts the fields that are set already.
+        let places = position::named(request, &page);
+        let page: Vec<Candidate> = page.into_iter().filter(is_open).collect();
+        let is_free = |span: &Span, sort| self.is_free(span, sort);
+        let mut mentions = asked::mentions(request, &page, &places, &is_free);
         self.infer_submit(request, &page, &mut mentions);
         let mut controls: Vec<Control> = page
             .into_iter()
             .zip(mentions)
-            .map(|(facts, mention)| Control {
-                name: String::new(),
-                sort: Sort::of(&facts),
-                facts,
-                mention,
-                waits: false,
-            })
+            .map(|(facts, mention)| Control::new(request, facts, mention))
             .collect();
         let unplaced = self.unplaced(request, &controls);
         self.pass_over(request, &controls, &unplaced);
@@ -81,9 +95,29 @@ impl Board {
             Some(mention) => !mention.hands_off,
             None => repeats || !self.closed.contains(&control.facts.target),
         });
+        if unplaced.iter().any(|left| left.sort.is_none() && !left.firm) {
+            keep_to_disclosures(request, &mut controls);
+        }
         self.controls = best(request, controls);
+        let is_new = |control: &Control| !self.names.contains_key(&control.facts.target);
+        if self
+            .controls
+            .iter()
+            .any(|it| is_new(it) && it.mention.as_ref().is_some_and(|it| it.whole))
+        {
+            self.evidence.see_goal();
+        }
         self.name_controls();
-        self.list_left(unplaced);
+        self.list_left(request, unplaced);
+        if !self.pressed {
+            self.evidence.see_form(&self.controls);
+        }
+    }
+
+    /// Why the steps may not be the ones that were asked for, though nothing is left.
+    pub fn doubt(&self, request: &Request) -> Option<String> {
+        let used: Vec<Span> = self.spent().chain(self.typed.clone()).collect();
+        self.evidence.doubt(request, &used)
     }
 
     pub fn spent(&self) -> impl Iterator<Item = Span> {
@@ -148,8 +182,7 @@ impl Board {
             .filter(|span| has_field || is_open(&&request.clause_at(span)));
         let literals = literals
             .map(|span| left(span, quote(span), has_field.then_some(Sort::Text), has_field));
-        let is_empty_field = |it: &Control| it.sort == Sort::Text && it.facts.value.is_empty();
-        let likely = match !self.pressed && controls.iter().any(is_empty_field) {
+        let likely = match !self.pressed && controls.iter().any(Control::is_blank) {
             true => values::standing_out(request),
             false => Vec::new(),
         };
@@ -157,7 +190,10 @@ impl Board {
             .iter()
             .filter(is_open)
             .filter(|span| !asked::points(request, &request.clause_at(span)));
-        let likely = likely.map(|span| left(span, quote(span), Some(Sort::Text), false));
+        // Such a word may be no value at all, so it holds a button back for the first step only.
+        let is_untouched = self.spent.is_empty() && self.typed.is_empty();
+        let firm = |span| is_untouched && request.says(request.lead(span), asked::TYPING);
+        let likely = likely.map(|span| left(span, quote(span), Some(Sort::Text), firm(span)));
         let clauses = request.clauses.iter().filter(is_open).filter(|clause| {
             asked::points(request, clause) && request.literal_at(clause).is_none()
         });
@@ -205,16 +241,16 @@ impl Board {
         }
     }
 
-    fn list_left(&mut self, unplaced: Vec<Left>) {
+    fn list_left(&mut self, request: &Request, unplaced: Vec<Left>) {
         let named = self.controls.iter().filter_map(|control| {
             let Mention { span, whole, .. } = control.mention.clone()?;
-            let submits = control.facts.kind == ControlKind::Submit;
+            let is_pointed_at = asked::points(request, &request.clause_at(&span));
             Some(Left {
                 text: control.name.clone(),
                 span,
                 sort: Some(control.sort),
-                firm: whole,
-                submits,
+                firm: whole || is_pointed_at || !control.values.is_empty(),
+                submits: asked::submits(&control.facts),
             })
         });
         self.left = named.chain(unplaced).collect();
@@ -226,8 +262,11 @@ impl Board {
                     && control.mention.as_ref().is_some_and(|it| it.span == left.span)
             };
             let mut before = self.left.iter().take_while(|left| !is_own(left));
-            control.waits = match control.mention {
-                Some(_) => before.any(|left| left.firm),
+            control.waits = match &control.mention {
+                // A later clause that names nothing here may be meant for the page that follows.
+                Some(own) => before.any(|left| {
+                    left.firm && (left.sort.is_some() || left.span.start < own.span.start)
+                }),
                 None => {
                     control.facts.kind == ControlKind::Submit
                         && before.any(|left| left.firm && left.sort.is_some())
@@ -254,8 +293,11 @@ impl Board {
         let sort = control.map(|control| control.sort);
         let mention = control.and_then(|control| control.mention.clone());
         let is_submit = control.is_some_and(|control| control.facts.kind == ControlKind::Submit);
-        let own_name = control.map(|control| request.find(&control.facts.name)).unwrap_or_default();
-        self.closed.extend(control.map(|control| control.facts.target.clone()));
+        let facts = control.map(|control| control.facts.clone());
+        if let Some(control) = self.controls.iter().find(|it| Some(&it.facts) == facts.as_ref()) {
+            self.evidence.note_step(control, &self.controls);
+        }
+        self.closed.extend(facts.as_ref().map(|facts| facts.target.clone()));
         self.pressed = is_submit || (sort == Some(Sort::Button) && mention.is_some());
         match (mention, typed) {
             (Some(mention), _) => self.spent.push((mention.span, sort)),
@@ -267,8 +309,11 @@ impl Board {
             }
             (None, Some(_)) => {}
         }
-        if sort == Some(Sort::List) {
-            self.spent.extend(own_name.into_iter().map(|span| (span, sort)));
+        if let Some(list) = facts.filter(|_| sort == Some(Sort::List)) {
+            // A list box takes all its named options in one step.
+            let options = list.options.iter().filter(|_| list.role == "listbox");
+            let spans = options.chain([&list.name]).flat_map(|name| request.find(name));
+            self.spent.extend(spans.map(|span| (span, sort)));
         }
         if let Some(value) = typed {
             let places = request.text.match_indices(value).map(|(at, _)| at..at + value.len());
@@ -277,41 +322,4 @@ impl Board {
             self.typed.extend(place);
         }
     }
-}
-
-/// A tab or a title bar often takes its name from the one control inside it, which comes next.
-fn without_wrappers(mut page: Vec<Candidate>) -> Vec<Candidate> {
-    page.reverse();
-    page.dedup_by(|outer, inner| {
-        is_among(&outer.role, "tab treeitem menuitem clickable draggable")
-            && outer.role != inner.role
-            && outer.name == inner.name
-    });
-    page.reverse();
-    page
-}
-
-/// Keeps the controls that best fit the request, in page order.
-fn best(request: &Request, controls: Vec<Control>) -> Vec<Control> {
-    let score = |control: &Control| {
-        let is_said =
-            |word: &str| !is_filler(word) && request.words.iter().any(|it| it.text == word);
-        let shared =
-            words(&label(&control.facts)).iter().filter(|word| is_said(&word.text)).count();
-        let is_link = control.facts.kind == ControlKind::Link;
-        (
-            control.mention.is_some(),
-            shared * 4 + usize::from(!is_link) * 2 + usize::from(control.facts.in_viewport),
-        )
-    };
-    let mut ranked: Vec<(usize, Control)> = controls.into_iter().enumerate().collect();
-    ranked.sort_by_cached_key(|(_, control)| Reverse(score(control)));
-    ranked.truncate(MAX_CONTROLS);
-    ranked.sort_by_key(|(position, _)| *position);
-    ranked.into_iter().map(|(_, control)| control).collect()
-}
-
-fn label(control: &Candidate) -> String {
-    let name = clip(if control.name.is_empty() { &control.role } else { &control.name }, 60);
-    if control.row.is_empty() { name } else { format!("{name} ({})", clip(&control.row, 40)) }
 }

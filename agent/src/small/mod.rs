@@ -3,10 +3,13 @@
 
 mod asked;
 mod board;
+mod evidence;
+mod position;
 mod prompt;
 mod purpose;
 mod request;
 mod schema;
+mod shortlist;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -54,6 +57,8 @@ pub(crate) struct Script {
     listed: BTreeSet<String>,
     /// The tool of the latest step.
     latest: String,
+    /// How many steps in a row have failed.
+    failures: usize,
     /// What was done to the page, in words.
     deeds: Vec<String>,
 }
@@ -86,6 +91,7 @@ impl Script {
             messages: Vec::new(),
             listed: BTreeSet::new(),
             latest: String::new(),
+            failures: 0,
             deeds: Vec::new(),
         }
     }
@@ -182,6 +188,7 @@ impl Script {
             self.messages.push(as_reply(call));
         }
         self.latest = tool.into();
+        self.failures = if output.is_error() { self.failures + 1 } else { 0 };
         if output.is_error() {
             self.news += &format!("That failed:\n{}\n", as_data(&clip(&output.text, 200)));
             return None;
@@ -209,9 +216,10 @@ impl Script {
             None
         } else if self.deeds.is_empty() {
             Some("nothing was done on the page".into())
+        } else if self.mode == Mode::Interact && !self.board.left.is_empty() {
+            Some(format!("this was not done: {}", prompt::left(&self.board)))
         } else {
-            let is_left = self.mode == Mode::Interact && !self.board.left.is_empty();
-            is_left.then(|| format!("this was not done: {}", prompt::left(&self.board)))
+            self.board.doubt(&self.request)
         }
     }
 

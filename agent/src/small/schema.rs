@@ -1,5 +1,7 @@
 //! The schema that a small model's reply is decoded against.
 
+use std::collections::BTreeMap;
+
 use protocol::{mode::Mode, tools::declaration};
 use serde_json::{Map, Value, json};
 
@@ -10,6 +12,9 @@ use super::{
     request::{Request, Span, is_among, overlap, words},
     values,
 };
+
+/// A small model does not learn from an error, and would try the same step for ever.
+const MAX_FAILURES: usize = 2;
 
 /// One alternative for each tool that has something to work on.
 pub(super) fn reply(script: &Script, mode: Mode, tools: &[&str]) -> Value {
@@ -22,6 +27,7 @@ fn alternatives(script: &Script, mode: Mode, tool: &str) -> Vec<Value> {
     let says = |list| request.says(request.all(), list);
     let of = |sort| board.controls.iter().filter(move |control| control.sort == sort);
     match tool {
+        _ if tool != "done" && script.failures >= MAX_FAILURES => Vec::new(),
         "click" => {
             let points_at_fields = says("focus") || asked::only_clicks(request);
             let clickable = board.controls.iter().filter(|control| match control.sort {
@@ -65,7 +71,8 @@ fn alternatives(script: &Script, mode: Mode, tool: &str) -> Vec<Value> {
     }
 }
 
-/// A value is typed once, unless the request or the field's name asks for it again.
+/// A value that stands beside a field's name goes into that field. It is typed once, unless the
+/// request or another field's name asks for it again.
 fn fills(script: &Script, fields: Vec<&Control>) -> Vec<Value> {
     let Script { request, board, .. } = script;
     let mentioned = board.controls.iter().filter_map(|control| Some(control.mention.clone()?.span));
@@ -76,27 +83,39 @@ fn fills(script: &Script, fields: Vec<&Control>) -> Vec<Value> {
             names(fields).map(|it| step("fill", [("target", it), ("value", any)])),
         );
     };
-    let is_fresh = |span: &&Span| !board.typed.iter().any(|typed| overlap(typed, span));
-    let fresh: Vec<&Span> = phrases.iter().filter(is_fresh).collect();
-    let repeats = |field: &&Control| {
+    let is_typed = |span: &Span| board.typed.iter().any(|typed| overlap(typed, span));
+    let touches = |spans: &[Span], phrase: &Span| spans.iter().any(|span| overlap(span, phrase));
+    let repeats = |field: &Control| {
         field.mention.is_some()
             || request.says(request.all(), "both each every all twice")
             || words(&field.name)
                 .iter()
                 .any(|word| is_among(&word.text, "confirm repeat verify again retype"))
     };
-    let (repeating, others): (Vec<_>, Vec<_>) =
-        fields.into_iter().partition(|field| !board.typed.is_empty() && repeats(field));
-    let again = fresh.iter().copied().chain(&board.typed).collect();
-    let fill = |(fields, spans): (Vec<&Control>, Vec<&Span>)| {
-        let mut values: Vec<&str> =
-            spans.into_iter().map(|span| &request.text[span.clone()]).collect();
+    let fits = |field: &Control, phrase: &Span| match &field.mention {
+        Some(mention) if !field.values.is_empty() => {
+            touches(&field.values, phrase) && !overlap(&mention.span, phrase)
+        }
+        _ => !fields.iter().any(|other| touches(&other.values, phrase)),
+    };
+    let values_for = |field: &Control| {
+        let fresh = phrases.iter().filter(|phrase| !is_typed(phrase));
+        let spans = fresh.chain(board.typed.iter().filter(|_| repeats(field)));
+        let spans = spans.filter(|phrase| fits(field, phrase));
+        let mut values: Vec<&str> = spans.map(|span| &request.text[span.clone()]).collect();
         values.sort_unstable();
         values.dedup();
-        let target = names(fields).filter(|_| !values.is_empty())?;
-        Some(step("fill", [("target", target), ("value", one_of(&values))]))
+        (!values.is_empty()).then_some(values)
     };
-    [(others, fresh), (repeating, again)].into_iter().filter_map(fill).collect()
+    // Fields that take the same values share an alternative, which keeps the grammar small.
+    let mut groups: BTreeMap<Vec<&str>, Vec<&String>> = BTreeMap::new();
+    for (values, field) in fields.iter().filter_map(|field| Some((values_for(field)?, field))) {
+        groups.entry(values).or_default().push(&field.name);
+    }
+    let steps = groups.iter().map(|(values, names)| {
+        step("fill", [("target", one_of(names)), ("value", one_of(values))])
+    });
+    steps.collect()
 }
 
 /// The options of a list that the request names or, if it names none, all of them.

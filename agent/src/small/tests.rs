@@ -18,6 +18,7 @@ impl Scene {
             Candidate {
                 target: format!("@e{n}"),
                 name: text.split(['=', '@', ':']).next().unwrap().into(),
+                role: if *kind == Line { "textbox" } else { "" }.into(),
                 kind: *kind,
                 value: after('=').into(),
                 row: after('@').into(),
@@ -42,14 +43,26 @@ impl Scene {
         self.question = next;
     }
 
+    /// The arguments of each alternative that the schema has for `tool`.
+    fn steps(&self, tool: &str) -> impl Iterator<Item = &Value> {
+        let steps = self.question.schema["anyOf"].as_array().unwrap().iter();
+        steps.map(|it| &it["properties"]).filter(move |step| step["tool"]["enum"][0] == tool)
+    }
+
     fn offered(&self, tool: &str, argument: &str) -> Vec<&str> {
-        let steps =
-            self.question.schema["anyOf"].as_array().unwrap().iter().map(|it| &it["properties"]);
-        let of_tool = steps.filter(|step| step["tool"]["enum"][0] == tool);
+        let of_tool = self.steps(tool);
         of_tool
             .flat_map(|step| step[argument]["enum"].as_array().unwrap())
             .flat_map(Value::as_str)
             .collect()
+    }
+
+    fn values_for(&self, field: &str) -> Vec<&str> {
+        let mut fills = self.steps("fill");
+        let fill =
+            fills.find(|it| it["target"]["enum"].as_array().unwrap().contains(&field.into()));
+        let values = fill.and_then(|step| step["value"]["enum"].as_array());
+        values.into_iter().flatten().flat_map(Value::as_str).collect()
     }
 
     fn left(&self) -> String {
@@ -174,10 +187,83 @@ fn any_request_yields_only_its_own_words_as_values() {
         let request: String =
             (0..rng.usize(..16)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
         let scene = Scene::new(&request, &FORM);
-        let steps =
-            scene.question.schema["anyOf"].as_array().unwrap().iter().map(|it| &it["properties"]);
-        let fills = steps.filter(|step| step["tool"]["enum"][0] == "fill");
+        let fills = scene.steps("fill");
         let mut values = fills.flat_map(|step| step["value"]["enum"].as_array()).flatten();
         assert!(values.all(|value| request.contains(value.as_str().unwrap())), "{request:?}");
     }
+}
+
+#[test]
+fn a_value_beside_a_fields_name_is_offered_for_that_field_alone() {
+    let scene = Scene::new("Add Ada with email ada@example.org, then save", &FORM);
+    assert_eq!(scene.values_for("Email"), ["ada@example.org"]);
+    assert_eq!(scene.values_for("Full name"), ["Ada"]);
+    let scene = Scene::new("Type \"a\" as the email and \"b\" as the full name", &FORM);
+    assert_eq!(scene.values_for("Full name"), ["b"]);
+}
+
+#[test]
+fn a_guess_among_several_controls_is_not_reported_as_done() {
+    let mut scene = Scene::new("Put in Oslo", &[(Line, "Town"), (Line, "Street")]);
+    scene.take("fill", "Street", "Oslo");
+    assert!(scene.script.doubt().unwrap().contains("chose “Street”"));
+
+    let mut scene = Scene::new("Put in Oslo", &[(Line, "Town")]);
+    scene.take("fill", "Town", "Oslo");
+    assert_eq!(scene.script.doubt(), None);
+}
+
+#[test]
+fn a_form_sent_without_one_of_its_values_is_not_reported_as_done() {
+    let page = [(Line, "Kind"), (Line, "Size"), (Button, "Search")];
+    let mut scene = Scene::new("Search for boots of size 42", &page);
+    assert!(scene.offered("click", "target").is_empty());
+    scene.take("fill", "Size", "42");
+    scene.take("click", "Search", "");
+    assert!(scene.script.doubt().unwrap().contains("left empty"));
+}
+
+#[test]
+fn a_hidden_control_is_sought_behind_tabs_and_finding_it_bears_the_guess_out() {
+    let page = [(Disclosure, "General"), (Disclosure, "More"), (Button, "Erase")];
+    let mut scene = Scene::new("Click \"Export\"", &page);
+    assert_eq!(scene.offered("click", "target"), ["General", "More"]);
+    scene.page[2] =
+        Candidate { target: "@e9".into(), name: "Export".into(), ..scene.page[2].clone() };
+    scene.take("click", "More", "");
+    scene.take("click", "Export", "");
+    assert_eq!(scene.script.doubt(), None);
+}
+
+#[test]
+fn a_control_is_named_by_its_place_counting_those_that_are_set() {
+    let page = [(Line, "a"), (Line, "b"), (Line, "c")];
+    let mut scene = Scene::new("Put 7 in the first field and 8 in the 2nd field", &page);
+    scene.take("fill", "a", "7");
+    assert_eq!(scene.values_for("b"), ["8"]);
+    assert!(scene.values_for("c").is_empty());
+}
+
+#[test]
+fn a_button_does_not_wait_for_a_step_on_the_page_after_it() {
+    let scene = Scene::new("Click Continue, then tick gift wrap", &[(Submit, "Continue")]);
+    assert_eq!(scene.offered("click", "target"), ["Continue"]);
+}
+
+#[test]
+fn a_field_is_named_by_another_form_of_its_word() {
+    let scene = Scene::new("Find trains arriving in Bern", &[(Line, "Start"), (Line, "Arrival")]);
+    assert_eq!(scene.values_for("Arrival"), ["Bern"]);
+}
+
+#[test]
+fn a_step_that_keeps_failing_is_given_up() {
+    let Scene { mut script, page, .. } = Scene::new("Set the name to Ada", &FORM);
+    let fill = call("fill", json!({ "target": "Full name", "value": "Ada" }));
+    let mut tools_after_failure = || {
+        script.record(&fill, &Output::failed("It is read-only."), "");
+        script.ask(Mode::Interact, &TOOLS, page.clone()).schema["anyOf"].as_array().unwrap().len()
+    };
+    assert!(tools_after_failure() > 1);
+    assert_eq!(tools_after_failure(), 1);
 }

@@ -61,6 +61,29 @@ pub fn standing_out(request: &Request) -> Vec<Span> {
     runs
 }
 
+/// The literals and likely values that stand next to a field's `name`, as in "postcode 10115" and
+/// "Oslo as the town".
+pub fn beside(request: &Request, name: &Span) -> Vec<Span> {
+    let clause = request.clause_at(name);
+    let is_bridge = |gap: Span| {
+        request.literal_at(&gap).is_none() && request.said(gap).all(|word| is_plain(&word.text))
+    };
+    let is_next = |value: &Span| match value.end > name.end {
+        true => is_bridge(name.end..value.start.max(name.end)),
+        false => {
+            let gap = value.end..name.start.max(value.end);
+            request.says(gap.clone(), "in into as") && is_bridge(gap)
+        }
+    };
+    let marked = request.literals.iter().cloned().chain(standing_out(request));
+    marked.filter(|value| overlap(value, &clause) && is_next(value)).collect()
+}
+
+/// Whether a word belongs to the instruction rather than to a value.
+pub fn is_plain(word: &str) -> bool {
+    is_filler(word) || is_among(word, VERBS)
+}
+
 /// A capital in mid-sentence marks a title or a name, such as "The Hobbit".
 fn is_proper(request: &Request, span: &Span) -> bool {
     request.text[span.clone()].starts_with(char::is_uppercase) && !request.lead(span).is_empty()
@@ -71,10 +94,9 @@ fn could_be_value(request: &Request, span: &Span, names: &[Span]) -> bool {
     let words: Vec<_> = request.said(span.clone()).collect();
     let (Some(first), Some(last)) = (words.first(), words.last()) else { return false };
     let is_named = |span: &Span| names.iter().any(|name| overlap(name, span));
-    let is_plain = |word: &str| is_filler(word) || is_among(word, VERBS);
     let is_proper = |span: &Span| is_proper(request, span);
     let after_colon = request.text[..span.start].trim_end().ends_with(':');
-    let ends_clause = request.clause_at(&last.span).end == last.span.end;
+    let ends_clause = request.clauses.iter().any(|clause| clause.end == last.span.end);
     let starts_well =
         after_colon || is_proper(&first.span) || !(is_plain(&first.text) || is_named(&first.span));
     let ends_well =

@@ -47,8 +47,7 @@ pub async fn attempt(
     let mut messages = vec![user(format!("{page}\n\nRequest: {}", episode.request))];
     let mut attempt = Attempt::default();
     let mut replies: Vec<String> = Vec::new();
-    while replies.len() <= MAX_STEPS && episode.verdict(None).await.is_none() && !is_stuck(&replies)
-    {
+    while replies.len() <= MAX_STEPS && episode.verdict(None).await.is_none() {
         let prompt = Prompt {
             system: SYSTEM,
             messages: &messages,
@@ -76,10 +75,6 @@ pub async fn attempt(
     // An answer in plain words counts too.
     attempt.reply = attempt.reply.or(replies.pop());
     Ok(attempt)
-}
-
-fn is_stuck(replies: &[String]) -> bool {
-    matches!(replies, [.., a, b, c] if a == b && b == c)
 }
 
 /// The first JSON object in a reply, whatever stands around it.
