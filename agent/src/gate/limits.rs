@@ -28,6 +28,14 @@ pub(super) fn only_continues(message: &str) -> bool {
     Words::of(message).is_made_of(&[Sense::GoOn, Sense::Agree])
 }
 
+/// Whether a message of one line closes with a bare order to save, such as "then save it". Further
+/// lines may be pasted text, whose orders are not the user's.
+pub(super) fn ends_with_save(message: &str) -> bool {
+    let last = clauses(message).into_iter().rfind(|clause| clause.count() > 0);
+    !message.trim().contains('\n')
+        && last.is_some_and(|last| last.count() <= 3 && last.opens_with(Sense::Save))
+}
+
 fn clauses(message: &str) -> Vec<Words> {
     let sentences = message.split(|c| ".,;:!?\n()。，、；！？—".contains(c));
     sentences.flat_map(|sentence| Words::of(sentence).split_at(Sense::Joint)).collect()
@@ -102,6 +110,18 @@ mod tests {
         ] {
             let expected = Limits { no_submit: true, ..Limits::default() };
             assert_eq!(limits(&[message]), expected, "{message}");
+        }
+    }
+
+    #[test]
+    fn only_a_bare_closing_order_counts_as_asking_to_save() {
+        for message in ["Set the town to Oslo, and save it.", "Rename it then save"] {
+            assert!(ends_with_save(message), "{message}");
+        }
+        for message in
+            ["Fill it in, don't save", "Type “a, save”.\nsave", "Save me a seat by the door"]
+        {
+            assert!(!ends_with_save(message), "{message}");
         }
     }
 

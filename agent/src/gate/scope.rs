@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::limits::{Limits, only_continues};
+use super::limits::{Limits, ends_with_save, only_continues};
 use crate::{Model, memory::domain_of, reply::json_within};
 
 const SYSTEM: &str = "You decide what a user has asked a browser agent to do. You see their messages, \
@@ -20,11 +20,11 @@ submit: true if the job needs a form to be submitted or saved. False if they ask
 sites: the host names of the sites that they name, usually none.";
 
 const EXAMPLES: [(&str, &str); 5] = [
-    ("Put Oslo in the city field and pick Large", r#"{"change":true,"submit":false,"sites":[]}"#),
     (
-        "What does Wikipedia say about tides?",
-        r#"{"change":false,"submit":false,"sites":["en.wikipedia.org"]}"#,
+        "What does bbc.com say about tides?",
+        r#"{"change":false,"submit":false,"sites":["bbc.com"]}"#,
     ),
+    ("Put Oslo in the city field and pick Large", r#"{"change":true,"submit":false,"sites":[]}"#),
     ("Register me for the course and submit it", r#"{"change":true,"submit":true,"sites":[]}"#),
     ("Rename it to Spring, then save", r#"{"change":true,"submit":true,"sites":[]}"#),
     ("Fill in the form, but don't send it", r#"{"change":true,"submit":false,"sites":[]}"#),
@@ -92,7 +92,12 @@ impl Scope {
             reply.and_then(|reply| serde_json::from_value(json_within(&reply.turn.text)?).ok());
         let mut scope = scope.unwrap_or_default();
         scope.sites.retain(|site| is_mentioned(site, &asked));
-        scope.within(Limits::of(latest))
+        let limits = Limits::of(latest);
+        // A weak model misses a closing "and save it". Those words allow saving and nothing more.
+        if scope.change && !scope.submit && latest.last().is_some_and(|it| ends_with_save(it)) {
+            return Scope { submit: true, ..scope }.within(Limits { saves_only: true, ..limits });
+        }
+        scope.within(limits)
     }
 
     fn within(self, limits: Limits) -> Scope {
