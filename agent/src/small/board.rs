@@ -96,7 +96,7 @@ impl Board {
             None => repeats || !self.closed.contains(&control.facts.target),
         });
         if unplaced.iter().any(|left| left.sort.is_none() && !left.firm) {
-            keep_to_disclosures(request, &mut controls);
+            keep_to_disclosures(request, &mut controls, self.evidence.has_guessed_a_click());
         }
         self.controls = best(request, controls);
         let is_new = |control: &Control| !self.names.contains_key(&control.facts.target);
@@ -116,8 +116,7 @@ impl Board {
 
     /// Why the steps may not be the ones that were asked for, though nothing is left.
     pub fn doubt(&self, request: &Request) -> Option<String> {
-        let used: Vec<Span> = self.spent().chain(self.typed.clone()).collect();
-        self.evidence.doubt(request, &used)
+        self.evidence.doubt(request, &self.spent().collect::<Vec<_>>(), &self.typed)
     }
 
     pub fn spent(&self) -> impl Iterator<Item = Span> {

@@ -37,24 +37,41 @@ impl Evidence {
         }
     }
 
-    /// `used` are the parts of the request that were carried out or typed.
-    pub fn doubt(&self, request: &Request, used: &[Span]) -> Option<String> {
+    pub fn has_guessed_a_click(&self) -> bool {
+        self.guesses.iter().any(|(_, sort)| matches!(sort, Sort::Button | Sort::Toggle))
+    }
+
+    /// `spent` are the parts of the request that named a step's control. No reason repeats the
+    /// request's words, since they may be a password.
+    pub fn doubt(&self, request: &Request, spent: &[Span], typed: &[Span]) -> Option<String> {
         if let Some((name, _)) = self.guesses.first() {
             return Some(format!("the model chose “{name}”, which the request does not name"));
         }
-        let could_be_value = |span: &Span| {
+        let is_unused = |span: &Span| {
             let (word, lead) = (request.text[span.clone()].to_lowercase(), request.lead(span));
-            !used.iter().any(|used| overlap(used, span))
+            !spent.iter().chain(typed).any(|used| overlap(used, span))
                 && !values::is_plain(&word)
                 && !is_among(&word, asked::POINTING)
                 && !self.labels.contains(&word)
                 && !lead.is_empty()
                 && !request.says(lead, asked::FORBIDDING)
         };
-        let is_typing = request.says(request.all(), asked::TYPING);
-        let has_unused = request.said(request.all()).any(|word| could_be_value(&word.span));
-        // The words themselves may be a password, so they are not repeated.
-        (self.has_blank && is_typing && has_unused)
-            .then(|| "a field was left empty, and some of the request was not used".into())
+        let has_unused = |within: Span| request.said(within).any(|word| is_unused(&word.span));
+        let says = |list| request.says(request.all(), list);
+        // The other words of an order to type may say what to make of the value first.
+        let is_qualified = |value: &Span| {
+            let clause = request.clause_at(value);
+            let is_source = request.literal_at(value).is_none()
+                && !request.text[value.clone()].starts_with(|c: char| c.is_ascii_digit())
+                && request.said(request.lead(value)).last().is_some_and(|word| word.text == "of");
+            is_source || (request.says(clause.clone(), asked::TYPING) && has_unused(clause))
+        };
+        let wants_more = has_unused(request.all()) || says("both each every all");
+        if self.has_blank && says(asked::TYPING) && wants_more {
+            Some("a field was left empty, and some of the request was not used".into())
+        } else {
+            let reason = "the words were typed as they stand, and the request says more about them";
+            typed.iter().any(is_qualified).then(|| reason.into())
+        }
     }
 }

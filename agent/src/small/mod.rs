@@ -57,6 +57,8 @@ pub(crate) struct Script {
     listed: BTreeSet<String>,
     /// The tool of the latest step.
     latest: String,
+    /// It has read more of this page than it was first shown.
+    has_looked: bool,
     /// How many steps in a row have failed.
     failures: usize,
     /// What was done to the page, in words.
@@ -91,6 +93,7 @@ impl Script {
             messages: Vec::new(),
             listed: BTreeSet::new(),
             latest: String::new(),
+            has_looked: false,
             failures: 0,
             deeds: Vec::new(),
         }
@@ -195,6 +198,7 @@ impl Script {
         }
         let is_step = SINGLE_STEPS.contains(&tool);
         let arrived = matches!(tool, "navigate" | "open_tab" | "switch_tab");
+        self.has_looked = self.mode == Mode::Inspect && tool != "request_mode";
         if !is_step && tool != "request_mode" {
             self.show(result);
         }

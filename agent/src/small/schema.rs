@@ -28,6 +28,8 @@ fn alternatives(script: &Script, mode: Mode, tool: &str) -> Vec<Value> {
     let of = |sort| board.controls.iter().filter(move |control| control.sort == sort);
     match tool {
         _ if tool != "done" && script.failures >= MAX_FAILURES => Vec::new(),
+        // Given the choice, a small model reads on for ever rather than answer.
+        _ if tool != "done" && mode == Mode::Inspect && script.has_looked => Vec::new(),
         "click" => {
             let points_at_fields = says("focus") || asked::only_clicks(request);
             let clickable = board.controls.iter().filter(|control| match control.sort {

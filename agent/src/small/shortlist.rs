@@ -35,10 +35,10 @@ pub fn without_doubles(mut page: Vec<Candidate>) -> Vec<Candidate> {
 }
 
 /// A control that is out of sight is looked for behind tabs and sections first, since opening
-/// those does no harm.
-pub fn keep_to_disclosures(request: &Request, controls: &mut Vec<Control>) {
+/// those does no harm. Any other control gets one guess at most.
+pub fn keep_to_disclosures(request: &Request, controls: &mut Vec<Control>, has_guessed: bool) {
     let discloses = |control: &Control| control.facts.kind == ControlKind::Disclosure;
-    if controls.iter().any(discloses) {
+    if has_guessed || controls.iter().any(discloses) {
         controls
             .retain(|it| discloses(it) || it.mention.is_some() || shared_words(request, it) > 0);
     }

@@ -267,3 +267,40 @@ fn a_step_that_keeps_failing_is_given_up() {
     assert!(tools_after_failure() > 1);
     assert_eq!(tools_after_failure(), 1);
 }
+
+#[test]
+fn a_value_that_the_request_only_describes_is_not_reported_as_done() {
+    for (request, typed) in
+        [("Type \"oslo\" backwards in the town", "oslo"), ("Set the town to that of Ada", "Ada")]
+    {
+        let mut scene = Scene::new(request, &[(Line, "Town")]);
+        scene.take("fill", "Town", typed);
+        assert!(scene.script.doubt().unwrap().contains("says more"), "{request}");
+    }
+}
+
+#[test]
+fn one_of_both_fields_is_not_reported_as_done() {
+    let mut scene = Scene::new("Put the code 7 in both fields", &[(Line, "Code"), (Line, "Again")]);
+    scene.take("fill", "Code", "7");
+    assert!(scene.script.doubt().unwrap().contains("left empty"));
+}
+
+#[test]
+fn a_control_that_is_not_there_gets_one_guess() {
+    let mut scene = Scene::new("Click \"Export\"", &[(Button, "More"), (Button, "Erase")]);
+    scene.take("click", "More", "");
+    assert!(scene.offered("click", "target").is_empty());
+}
+
+#[test]
+fn a_question_is_answered_after_one_more_look() {
+    let mut script = Script::of("What is the fee?".into());
+    let offered = |script: &mut Script| {
+        let question = script.ask(Mode::Inspect, &["done", "find", "extract"], Vec::new());
+        question.schema["anyOf"].as_array().unwrap().len()
+    };
+    assert_eq!(offered(&mut script), 3);
+    script.record(&call("find", json!({ "query": "fee" })), &Output::done(""), "");
+    assert_eq!(offered(&mut script), 1);
+}

@@ -7,7 +7,7 @@ const LONGEST_VALUE: usize = 8;
 /// A longer request has too many phrases to list.
 const LONGEST_REQUEST: usize = 80;
 const VERBS: &str = "fill type enter put set add write change click press hit choose select pick \
-    submit save send text value";
+    submit save send text input value";
 
 /// Returns `None` where the request cannot be cut into phrases. `names` are the places where it
 /// names controls.
