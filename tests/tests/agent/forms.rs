@@ -140,7 +140,7 @@ async fn the_small_tier_fills_a_form_through_constrained_replies() {
     browser.use_model(&model, Tier::Small).await;
     let Stage { panel, page, browser: _browser } = Stage::on(browser, &contact_form(&site)).await;
 
-    assert_eq!(panel.ask("Fill in Robin Example, team Support").await, Outcome::Done);
+    assert_eq!(panel.ask("Fill in name Robin Example, team Support").await, Outcome::Done);
     assert_eq!(
         (page.value("[name=name]").await, page.value("select").await),
         ("Robin Example".into(), "Support".into())
