@@ -11,6 +11,7 @@ import {
 import { StructuredOutputProcessor } from "@huggingface/transformers-structured-output";
 
 import { ending, gpuAdapter, NO_GPU, progress, serve, SUCCESS, text } from "./jobs.js";
+import { pattern } from "./pattern.js";
 import { resumableFetch } from "./resumable.js";
 import { filesOf, piecesOf } from "./shelf.js";
 
@@ -18,8 +19,6 @@ import { filesOf, piecesOf } from "./shelf.js";
 
 /** Many exports score the whole vocabulary at every position, so a prompt is read in parts. */
 const PART_TOKENS = 128;
-/** The examples in our prompts are compact, and a small model can lose itself in white space. */
-const COMPACT = { "x-guidance": { whitespace_flexible: false } };
 
 /** @type {ReturnType<typeof load> | undefined} */
 let loaded;
@@ -106,12 +105,10 @@ async function chat({ model, tokenizer }, { chat: { messages, format, options } 
     await generate(prompt.slice(0, memory.tokens.length + PART_TOKENS), { max_new_tokens: 1 });
     emit(text(""));
   }
-  const schema = format && /** @type {any} */ ({ ...format, ...COMPACT });
+  const regex = format && pattern(format);
   const count = await generate(prompt, {
     max_new_tokens: room,
-    logits_processor:
-      schema &&
-      new StructuredOutputProcessor(tokenizer, { type: "json_schema", json_schema: schema }),
+    logits_processor: regex && new StructuredOutputProcessor(tokenizer, { type: "regex", regex }),
     streamer: new TextStreamer(tokenizer, {
       skip_prompt: true,
       callback_function: (piece) => emit(text(piece)),
