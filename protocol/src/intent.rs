@@ -75,6 +75,21 @@ pub struct Control {
     pub row: Option<String>,
     /// `edit_page` changed it or its form.
     pub altered: bool,
+    pub surroundings: Surroundings,
+}
+
+/// What the page says near a button about what pressing it means.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Surroundings {
+    /// The heading under which a message is written.
+    pub heading: Option<String>,
+    /// The email addresses that a message's form shows outside its fields.
+    pub addresses: Vec<String>,
+    /// Lines such as `Total €191.50`.
+    pub totals: Vec<String>,
+    /// How many pages of a form come after this one, if the page counts them.
+    pub pages_left: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

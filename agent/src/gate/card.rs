@@ -2,14 +2,21 @@
 
 use protocol::{
     approval::{Card, Effect},
-    intent::{Control, Deed, Field, Intent},
+    intent::{Control, Deed, Field, Intent, Surroundings},
     step::Action,
     text::clip,
 };
 
-use super::{classify::is_text, keys::is_character, origin_of};
+use super::{
+    class,
+    classify::{PAYS, SENDS, is_text},
+    keys::is_character,
+    origin_of,
+};
 
 const MASK: &str = "••••••";
+pub(super) const HEADING: &str = "Under the heading";
+pub(super) const ADDRESSES: &str = "Addresses beside it";
 
 /// The deed in a few words. It holds no typed value.
 pub fn summary(intent: &Intent) -> String {
@@ -113,8 +120,23 @@ fn details(intent: &Intent, effect: Effect) -> Vec<Field> {
             context
                 .into_iter()
                 .filter_map(|(label, text)| Some(detail(label, text?)))
+                .chain(surroundings(intent, control))
                 .chain(fields.cloned())
                 .collect()
         }
     }
+}
+
+/// What a payment comes to and whom a message is for, which the form's fields seldom say.
+fn surroundings(intent: &Intent, control: &Control) -> Vec<Field> {
+    let Surroundings { heading, addresses, totals, .. } = &control.surroundings;
+    let shown = match class(intent) {
+        PAYS => vec![("The page says", totals.join("\n"))],
+        SENDS => {
+            vec![(HEADING, heading.clone().unwrap_or_default()), (ADDRESSES, addresses.join(", "))]
+        }
+        _ => Vec::new(),
+    };
+    let said = shown.into_iter().filter(|(_, text)| !text.is_empty());
+    said.map(|(label, text)| detail(label, &text)).collect()
 }

@@ -22,7 +22,7 @@ pub enum Class {
     Irreversible(&'static str),
 }
 
-const PAYS: Class = Class::Irreversible("This looks like a payment or a booking.");
+pub(super) const PAYS: Class = Class::Irreversible("This looks like a payment or a booking.");
 pub(super) const DESTROYS: Class =
     Class::Irreversible("This looks like it deletes or cancels something.");
 pub(super) const SENDS: Class =

@@ -8,7 +8,11 @@ use protocol::{
     intent::{Deed, Field, Intent},
 };
 
-use super::{Gate, card::detail, vocabulary::Words};
+use super::{
+    Gate,
+    card::{ADDRESSES, HEADING, detail},
+    vocabulary::Words,
+};
 
 /// The same steps, to be run once for each row.
 #[derive(Clone, Debug, Default)]
@@ -92,6 +96,7 @@ impl Cover {
             match field.label.as_str() {
                 // The rest of a table's row differs from one record to the next.
                 "Row" if Words::of(&field.value).holds_any(now) => true,
+                HEADING | ADDRESSES => true,
                 label if self.entered.iter().any(|name| name == label) => true,
                 _ => shown.any(|shown| same(&shown.value, &field.value)),
             }

@@ -26,6 +26,13 @@ fn saves(intent: &Intent) -> bool {
     matches!(&intent.deed, Deed::Input { control, .. } if Words::of(&control.name).has(Sense::Save))
 }
 
+/// Whether the step only goes on to the next page of a form. The last page that a form counts is
+/// often its receipt, so two more must follow.
+fn turns_page(intent: &Intent) -> bool {
+    matches!(&intent.deed, Deed::Input { control, .. }
+        if control.surroundings.pages_left >= 2 && Words::of(&control.name).is(Sense::Onward))
+}
+
 impl Gate {
     /// The card for what the deed does, if it needs one.
     pub(super) async fn question(
@@ -45,12 +52,19 @@ impl Gate {
             (Deed::SiteData { .. }, _) => (Effect::SiteData, SITE_DATA),
             (_, Class::Browse) => return None,
             _ if self.scope.is_none() => return None,
+            (_, Class::Submit) if turns_page(intent) && self.may_fill(&origin).await => {
+                return None;
+            }
             (_, Class::Submit) => (Effect::Submit, self.unasked_submit(intent, &origin).await?),
             (_, Class::Change) => {
                 (Effect::Change, self.unasked_change(intent, &origin, authority).await?)
             }
         };
         Some(card(intent, &origin, effect, reason))
+    }
+
+    async fn may_fill(&self, origin: &str) -> bool {
+        self.scope().await.change && self.within(origin).await
     }
 
     async fn unasked_submit(&self, intent: &Intent, origin: &str) -> Option<&'static str> {

@@ -17,6 +17,7 @@ pub enum Sense {
     Answer,
     Harmless,
     Submit,
+    Onward,
     Agree,
     Browse,
     Edit,

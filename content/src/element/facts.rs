@@ -8,7 +8,7 @@ use protocol::{
     text::clip,
 };
 
-use super::{Identity, guess, name, role, row, secret, state};
+use super::{Identity, guess, name, role, row, secret, state, surroundings};
 use crate::dom::{sight::*, *};
 
 const FIELD_LIMIT: usize = 60;
@@ -68,6 +68,7 @@ pub fn of(element: &Node, identity: &Identity, without_values: bool) -> Control 
     let start = |holder: Node| clip(&text_of(&holder, 900), 300);
     let is_page = element.matches(js!("html,body"));
     let kind = kind(element, identity.role);
+    let holder = holder(element).filter(|_| kind != ControlKind::Link);
     Control {
         role: identity.role.into(),
         name: if is_page { String::new() } else { clip(&identity.name, 200) },
@@ -75,12 +76,17 @@ pub fn of(element: &Node, identity: &Identity, without_values: bool) -> Control 
         kind,
         href: destination(element),
         secret: secret::of(element),
-        form: holder(element).filter(|_| kind != ControlKind::Link).map(|holder| {
+        form: holder.clone().map(|holder| {
             if without_values { blank_form(holder, element) } else { form(&holder, element) }
         }),
         dialog: element.nearest(role::dialog_selector()).map(start),
         row: row::of(element).map(start),
         altered: is_altered(element),
+        surroundings: match kind {
+            ControlKind::Link | ControlKind::Choice | ControlKind::Disclosure => Default::default(),
+            _ if without_values => Default::default(),
+            _ => surroundings::of(element, holder.as_ref()),
+        },
     }
 }
 

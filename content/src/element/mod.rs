@@ -8,6 +8,7 @@ pub mod role;
 pub mod row;
 pub mod secret;
 pub mod state;
+mod surroundings;
 
 use protocol::{target::quote, text::clip};
 

@@ -151,3 +151,16 @@ fn an_address_that_a_page_showed_opens_freely_unless_the_model_wrote_there() {
         assert_eq!(user.is_asked(&gate, HOME, open(&format!("{ELSEWHERE}a"))), expected);
     }
 }
+
+#[test]
+fn only_the_early_pages_of_a_form_turn_without_a_requested_submit() {
+    let asks = |gate: &Gate, name: &str, pages_left| {
+        let mut button = in_form(control(Submit, name), &["Name"], &[name]);
+        button.surroundings.pages_left = pages_left;
+        !User::default().is_asked(gate, HOME, click(button)).is_empty()
+    };
+    let (fills, reads) = (task(true, false), task(false, false));
+    assert!(!asks(&fills, "Next", 2) && !asks(&fills, "Save & continue", 3));
+    assert!(asks(&fills, "Next", 1) && asks(&fills, "Submit and continue", 3));
+    assert!(asks(&reads, "Next", 3));
+}
