@@ -9,8 +9,8 @@ use protocol::{
     text::clip,
     tools::{
         Reach,
-        agent::{AgentCall, Claim},
-        browser::BrowserCall,
+        agent::{AgentCall, AskUser, Claim, ReadFile},
+        browser::{BrowserCall, ReadPage},
         declaration,
         service::ServiceCall,
     },
@@ -33,8 +33,17 @@ enum Tool {
     Service(ServiceCall),
 }
 
+/// An attached file is read by the executor, as a page is.
+fn route(call: AgentCall) -> Parsed {
+    let AgentCall::ReadFile(ReadFile { name, query, cursor }) = call else {
+        return Parsed::Agent(call);
+    };
+    let read = ReadPage { file: Some(name), query, cursor, max_tokens: None };
+    Parsed::Tool(Tool::Browser(BrowserCall::ReadPage(read)))
+}
+
 fn parse(name: &str, arguments: &Value) -> Result<Parsed, String> {
-    let agent = AgentCall::parse(name, arguments).map(|call| call.map(Parsed::Agent));
+    let agent = AgentCall::parse(name, arguments).map(|call| call.map(route));
     let parsed = agent
         .or_else(|| Some(BrowserCall::parse(name, arguments)?.map(Tool::Browser).map(Parsed::Tool)))
         .or_else(|| {
@@ -184,6 +193,7 @@ impl Run<'_> {
     async fn steer(&self, call: AgentCall, progress: &mut Progress) -> (Output, Option<Ending>) {
         let (text, ending): (String, _) = match call {
             AgentCall::MyNotes(_) => return (self.services.notes().await, None),
+            AgentCall::ReadFile(_) => unreachable!("it is routed to the executor"),
             AgentCall::Remember(remember) => {
                 progress.facts.push(remember.fact);
                 ("Noted.".into(), None)
@@ -202,11 +212,9 @@ impl Run<'_> {
                 (format!("The mode is now {}.", request.mode.name()), None)
             }
             AgentCall::AskUser(ask) => {
-                self.say(&ask.question);
-                (
-                    "The user was asked.".into(),
-                    Some(Ending::new(Outcome::Blocked, "Waiting for your answer.")),
-                )
+                let (shown, told) = question(&ask);
+                self.say(&shown);
+                (told, Some(Ending::new(Outcome::Blocked, AskUser::WAITING)))
             }
             AgentCall::Done(done) => {
                 self.say(&done.summary);
@@ -312,6 +320,21 @@ fn row(call: &Call, status: Option<Status>, result: &str) -> Body {
         result: result.into(),
         ..ToolRow::default()
     })
+}
+
+/// A question as the user sees it, and what the model is told. Ticks come back as numbers, since
+/// the gate takes the user's messages for their own words and a choice is the model's.
+fn question(AskUser { question, choices }: &AskUser) -> (String, String) {
+    if choices.is_empty() {
+        return (question.clone(), "The user was asked.".into());
+    }
+    let list = |item: fn(&str) -> String| -> String {
+        (1..).zip(choices).map(|(number, choice)| format!("\n{number}. {}", item(choice))).collect()
+    };
+    (
+        format!("{question}\n{}", list(|choice| format!("[ ] {}", literal(choice)))),
+        format!("The user was asked, and ticks by number:{}", list(|choice| clip(choice, 60))),
+    )
 }
 
 fn what_would_have_happened(card: &Card) -> String {

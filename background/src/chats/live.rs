@@ -13,11 +13,12 @@ use futures::{
     future::{AbortHandle, abortable},
 };
 use protocol::{
-    TabId,
+    TabId, Timestamp,
     chat::{Activity, Body, ChatId, ChatState, Outcome},
     file::File,
     panel::{Access, Event, UserMessage},
     text::clip,
+    tools::agent::AskUser,
 };
 use serde::{Deserialize, Serialize};
 use wasm_bindgen_futures::spawn_local;
@@ -70,6 +71,8 @@ pub struct LiveChat {
     pub session: Session,
     pub(super) adopted: Cell<Option<TabId>>,
     pub(super) profile: Cell<Option<Profile>>,
+    /// The time of the row with which the timeline ended when the user last released the tab.
+    released_at: Cell<Option<Timestamp>>,
     running: RefCell<Option<Running>>,
 }
 
@@ -91,6 +94,7 @@ impl LiveChat {
             session: worker().engine.session("Outrigger", tabs.session, Box::new(on_event)),
             adopted: tabs.adopted.into(),
             profile: Cell::new(None),
+            released_at: Cell::new(None),
             running: RefCell::default(),
         }
     }
@@ -103,6 +107,16 @@ impl LiveChat {
         self.running.borrow().is_some()
     }
 
+    /// A task keeps its tab while it waits for an answer, which the user may look up elsewhere.
+    fn is_mid_task(&self) -> bool {
+        let entries = self.conversation.entries();
+        let waits = entries.last().is_some_and(|entry| {
+            matches!(&entry.body, Body::Ending { note, .. } if note == AskUser::WAITING)
+                && self.released_at.get() != Some(entry.at)
+        });
+        waits || self.conversation.chat().activity != Activity::Idle
+    }
+
     pub fn state(&self) -> ChatState {
         let chat = self.conversation.chat().clone();
         let profile = self.profile.get();
@@ -111,7 +125,7 @@ impl LiveChat {
             .flat_map(|profile| agent::callable(profile, chat.mode))
             .map(str::to_owned)
             .collect();
-        let working_tab = self.session.tab().filter(|_| chat.activity != Activity::Idle);
+        let working_tab = self.session.tab().filter(|_| self.is_mid_task());
         ChatState {
             tab: working_tab.or(self.adopted.get()),
             tier: profile.map(|profile| profile.tier),
@@ -184,13 +198,14 @@ impl LiveChat {
 
     pub fn release(&self) {
         self.adopted.set(None);
+        self.released_at.set(self.conversation.entries().last().map(|entry| entry.at));
         self.pause("You released the tab. Resume to go on.");
         self.tabs_changed();
     }
 
     /// Starts a run. During one, the message is a correction: the run starts over on its tab.
     pub fn send(self: &Rc<Self>, message: UserMessage) -> Result<()> {
-        let continues = self.conversation.chat().activity != Activity::Idle;
+        let continues = self.is_mid_task();
         self.add_message(&message)?;
         let UserMessage { text, shown, mentions, quote, .. } = message;
         let order =

@@ -97,8 +97,8 @@ async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
         gate.note_source(&quote.origin);
     }
 
-    let attached =
-        (!files.is_empty()).then(|| format!("Attached files, for `upload`: {}", files.join(", ")));
+    let attached = (!files.is_empty())
+        .then(|| format!("Attached files, for `upload` and `read_file`: {}", files.join(", ")));
     let task = Task {
         text: order.text.clone(),
         notes: std::iter::once(format!("Today is {}.", platform::today()))

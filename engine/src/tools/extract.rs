@@ -18,6 +18,8 @@ use crate::{
 };
 
 const DEFAULT_PAGES: usize = 50;
+/// Rows that cost no more than this are all shown, since a choice among them needs every one.
+const WHOLE_TOKENS: usize = 2000;
 const PREVIEW_TOKENS: usize = 700;
 const TEXT_CHARACTERS: usize = 8000;
 /// With less time than this left, another page is not begun.
@@ -42,7 +44,7 @@ pub async fn run(call: &Call<'_>, arguments: Extract) -> Result<Output> {
         ExtractKind::Text | ExtractKind::Html | ExtractKind::Value => {
             clip(&dataset.rows.concat().join("\n\n"), TEXT_CHARACTERS)
         }
-        _ => preview(&dataset),
+        _ => preview(&dataset, arguments.max_tokens),
     };
     notes.into_iter().for_each(|note| call.note(note));
     Ok(Output { dataset: Some(dataset), ..Output::done(text) })
@@ -63,8 +65,16 @@ async fn page_rows(call: &Call<'_>, arguments: &Extract) -> Result<Rows> {
         .await
     };
     if let Some(target) = given(&arguments.target) {
-        let purpose = if kind == ExtractKind::Value { Purpose::Edit } else { Purpose::Look };
-        let found = call.locate(&top, &target.parse()?, purpose, Reach::None).await?;
+        let locate =
+            async |purpose| call.locate(&top, &target.parse()?, purpose, Reach::None).await;
+        let found = match kind {
+            // A field of that name comes first, and then text that holds the words.
+            ExtractKind::Value => match locate(Purpose::Edit).await {
+                Err(Failure::Missing { .. }) => locate(Purpose::Look).await,
+                field => field,
+            },
+            _ => locate(Purpose::Look).await,
+        }?;
         return match found.aim.control.role.as_str() {
             "iframe" => ask(call.inside(&found.frame, found.aim.element).await?, None).await,
             _ => ask(found.frame, Some(found.aim.element)).await,
@@ -163,20 +173,28 @@ fn distinct(mut columns: Vec<String>, width: usize) -> Vec<String> {
     names
 }
 
-fn preview(dataset: &Dataset) -> String {
+fn preview(dataset: &Dataset, max_tokens: Option<usize>) -> String {
     let line = |cells: &Vec<String>| {
         cells.iter().map(|cell| clip(cell, 120).replace('\n', " ")).collect::<Vec<_>>().join(" | ")
     };
-    let mut spent = 0;
-    let fits = |line: &String| {
-        spent += estimate_tokens(line);
-        spent <= PREVIEW_TOKENS
+    let within = |budget: usize| -> Vec<String> {
+        let mut spent = 0;
+        let fits = |line: &String| {
+            spent += estimate_tokens(line);
+            spent <= budget
+        };
+        dataset.rows.iter().map(line).take_while(fits).collect()
     };
-    let shown: Vec<String> = dataset.rows.iter().map(line).take_while(fits).collect();
-    let count = dataset.rows.len();
+    let (mut shown, count) = (within(max_tokens.unwrap_or(WHOLE_TOKENS)), dataset.rows.len());
+    if shown.len() < count && max_tokens.is_none() {
+        shown = within(PREVIEW_TOKENS);
+    }
     let partial = if dataset.partial { " This is partial: the source has more." } else { "" };
-    let first =
-        if shown.len() < count { format!(" The first {}:", shown.len()) } else { String::new() };
+    let first = if shown.len() < count {
+        format!(" The user has them all, and max_tokens shows you more. The first {}:", shown.len())
+    } else {
+        String::new()
+    };
     format!(
         "Collected {count} row{}.{partial}{first}\n{}\n{}",
         if count == 1 { "" } else { "s" },

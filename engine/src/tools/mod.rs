@@ -1,6 +1,7 @@
 //! The handler of each tool.
 
 mod act;
+mod attachment;
 mod devtools;
 pub mod downloads;
 mod extract;

@@ -45,7 +45,7 @@ pub fn page(blocks: &[String], first: usize, budget: usize) -> String {
         return if text.is_empty() { "[The page has no text.]".into() } else { text };
     }
     let left: usize = blocks[end..].iter().map(|block| estimate_tokens(block)).sum();
-    format!("{text}\n\n[About {left} more tokens: read_page cursor \"{end}\", or give a query]")
+    format!("{text}\n\n[About {left} more tokens: go on with cursor \"{end}\", or give a query]")
 }
 
 struct Passage<'a> {

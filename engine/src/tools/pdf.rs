@@ -28,13 +28,16 @@ pub async fn blocks(call: &Call<'_>, frame: &Frame) -> Result<Vec<String>> {
     }
     let (source, bytes) = fetch::bytes(&frame.url).await?;
     call.clear_read(&frame.tab, &source).await?;
-    let pages: Vec<String> = read_document("pdf", &bytes)
+    let blocks = parse(&bytes)
         .await
         .map_err(|error| Failure::Unreadable(format!("it is a PDF, and {error}.")))?;
-    let blocks: Vec<String> =
-        pages.iter().enumerate().flat_map(|(at, text)| page_blocks(at + 1, text)).collect();
     LAST.set((frame.document.clone(), blocks.clone()));
     Ok(blocks)
+}
+
+pub async fn parse(bytes: &[u8]) -> chrome::Result<Vec<String>> {
+    let pages: Vec<String> = read_document("pdf", bytes).await?;
+    Ok(pages.iter().enumerate().flat_map(|(at, text)| page_blocks(at + 1, text)).collect())
 }
 
 fn page_blocks(number: usize, text: &str) -> Vec<String> {

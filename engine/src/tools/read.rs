@@ -7,7 +7,7 @@ use protocol::{
     tools::browser::{Find, InspectElement, ReadPage, Snapshot},
 };
 
-use super::{passages, pdf};
+use super::{attachment, passages, pdf};
 use crate::{
     call::Call,
     failure::{Failure, Result},
@@ -103,12 +103,11 @@ pub async fn find(call: &Call<'_>, Find { query }: Find) -> Result<String> {
 }
 
 pub async fn read_page(call: &Call<'_>, arguments: ReadPage) -> Result<String> {
-    let top = call.page().await?;
-    let mut article = article(call, &top).await?;
-    if article.pdf {
-        article.blocks = pdf::blocks(call, &top).await?;
-    }
-    let blocks = passages::split_long(article.blocks);
+    let (heading, blocks) = match &arguments.file {
+        Some(name) => (name.clone(), attachment::blocks(call, name).await?),
+        None => page_blocks(call).await?,
+    };
+    let blocks = passages::split_long(blocks);
     let budget = |default| bounded(arguments.max_tokens.unwrap_or(default)) - SMALLEST_BUDGET / 2;
     let first = given(&arguments.cursor)
         .map(|cursor| {
@@ -123,7 +122,15 @@ pub async fn read_page(call: &Call<'_>, arguments: ReadPage) -> Result<String> {
         (Some(query), None) => passages::matching(&blocks, query, budget(PASSAGE_TOKENS)),
         (_, first) => passages::page(&blocks, first.unwrap_or(0), budget(READING_TOKENS)),
     };
-    Ok(format!("{}\n\n{body}", heading(&article.title, &top.url)))
+    Ok(format!("{heading}\n\n{body}"))
+}
+
+/// The current page's heading and Markdown.
+async fn page_blocks(call: &Call<'_>) -> Result<(String, Vec<String>)> {
+    let top = call.page().await?;
+    let article = article(call, &top).await?;
+    let blocks = if article.pdf { pdf::blocks(call, &top).await? } else { article.blocks };
+    Ok((heading(&article.title, &top.url), blocks))
 }
 
 /// A frame's Markdown, with that of its readable frames in place.

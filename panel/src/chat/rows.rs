@@ -2,11 +2,12 @@
 
 use leptos::{html, prelude::*};
 use protocol::chat::{Body, Entry, Outcome, Quote};
-use web_sys::KeyboardEvent;
+use protocol::tools::agent::AskUser;
+use web_sys::{Element, Event, KeyboardEvent};
 
 use super::{procedures, quote, session::Session, tool_row::tool_row};
 use crate::{
-    app::open_options,
+    app::{open_options, show_tab},
     format,
     markdown::markdown,
     widgets::{
@@ -29,7 +30,7 @@ pub fn row(session: Session, entry: ArcRwSignal<Entry>) -> impl IntoView {
         Body::User { text, attachments, quote, .. } => {
             user(session, index, at, text, attachments, quote).into_any()
         }
-        Body::Assistant { .. } => assistant(entry.clone(), at).into_any(),
+        Body::Assistant { .. } => assistant(session, entry.clone(), at).into_any(),
         Body::Tool(tool) => tool_row(at, tool, expanded).into_any(),
         Body::Approval { approval, decision } => approval_card(session.app, approval, decision),
         Body::Notice { text } => {
@@ -113,13 +114,28 @@ fn editor(session: Session, index: u32, text: String, editing: RwSignal<bool>) -
     }
 }
 
-fn assistant(entry: ArcRwSignal<Entry>, at: u64) -> impl IntoView {
+/// Writes the numbers of the ticked choices into the draft, in place of any written before.
+fn note_ticks(session: Session, event: &Event) -> Option<()> {
+    const TICKED: &str = "Ticked: ";
+    let list = event_target::<Element>(event).closest(".choices").ok()??;
+    let items = std::iter::successors(list.first_element_child(), Element::next_element_sibling);
+    let is_ticked = |item: &Element| matches!(item.query_selector(":checked"), Ok(Some(_)));
+    let numbers = (1..).zip(items).filter(|(_, item)| is_ticked(item)).map(|(n, _)| n.to_string());
+    let numbers = numbers.collect::<Vec<String>>().join(", ");
+    let ticks = format!("{TICKED}{}", if numbers.is_empty() { "none" } else { &numbers });
+    let draft = session.draft.text.get_untracked();
+    let typed = draft.lines().filter(|line| !line.starts_with(TICKED));
+    session.draft.set(std::iter::once(&*ticks).chain(typed).collect::<Vec<_>>().join("\n"));
+    Some(())
+}
+
+fn assistant(session: Session, entry: ArcRwSignal<Entry>, at: u64) -> impl IntoView {
     let text = move || match &entry.read().body {
         Body::Assistant { text } => text.clone(),
         _ => String::new(),
     };
     view! {
-        <div class="assistant">
+        <div class="assistant" on:change=move |event| _ = note_ticks(session, &event)>
             {markdown(text.clone())}
             <div class="meta">
                 <time>{format::clock(at)}</time>
@@ -150,9 +166,12 @@ fn ending(session: Session, index: u32, outcome: Outcome, note: String) -> impl 
         Outcome::Interrupted => ("interrupted", Icon::Warning),
     };
     let latest = move || session.rows.read().len() == index as usize + 1 && !session.running.get();
-    // A blocked run needs an answer, which is a new message.
-    let resumable =
-        outcome != Outcome::Done && (outcome != Outcome::Blocked || procedures::is_replay(session));
+    // A blocked run needs a new message, unless what it asked for was done on its page.
+    let asks = note == AskUser::WAITING;
+    let resumable = outcome != Outcome::Done
+        && (outcome != Outcome::Blocked || asks || procedures::is_replay(session));
+    let hidden_tab = move || session.tab.get().filter(|tab| asks && !tab.active);
+    let show = |tab| button("button small", "Show the tab", move || show_tab(&tab));
     let settings = || icon_button(Icon::Settings, "Model settings", || open_options("models"));
     let remedies = move || {
         // A replay has no message to send again, and needs no model.
@@ -161,6 +180,7 @@ fn ending(session: Session, index: u32, outcome: Outcome, note: String) -> impl 
             {(by_agent && outcome == Outcome::Failed).then(settings)}
             {(outcome == Outcome::Done).then(|| procedures::save_button(session))}
             {by_agent.then(|| icon_button(Icon::Retry, "Retry from my last message", move || retry(session, index)))}
+            {move || hidden_tab().map(show)}
             {resumable.then(|| button("button small", "Resume", move || session.resume()))}
         }
     };

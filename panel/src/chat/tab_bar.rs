@@ -1,7 +1,11 @@
 //! The tab that the agent works on.
 
 use leptos::prelude::*;
-use protocol::panel::{Access, Request};
+use protocol::{
+    chat::{Body, Entry},
+    panel::{Access, Request},
+    tools::agent::AskUser,
+};
 
 use super::session::Session;
 use crate::{app::show_tab, format, widgets::Icon};
@@ -18,10 +22,15 @@ pub fn tab_bar(session: Session) -> impl IntoView {
         None if bound.get() => "The tab was closed".into(),
         None => "No tab".into(),
     };
+    let waits = move || {
+        let last = session.rows.read().len().saturating_sub(1) as u32;
+        matches!(session.entry(last), Some(Entry { body: Body::Ending { note, .. }, .. }) if note == AskUser::WAITING)
+    };
     let note = move || {
         refusal.get().unwrap_or_else(|| {
             match (bound.get(), session.running.get()) {
                 (true, true) => "Working in this tab",
+                (true, false) if waits() => "Waiting for you in this tab",
                 (true, false) => "Adopted: every message goes here",
                 _ if session.access.get() == Some(Access::Blank) => "A task can open a site here",
                 _ => "The tab you are viewing",

@@ -52,8 +52,21 @@ fn node(node: Node) -> AnyView {
         Node::Rule => view! { <hr /> }.into_any(),
         Node::Task { done } => (if done { "☑ " } else { "☐ " }).into_any(),
         Node::Element(Kind::Link(url), children) => link(url, children),
+        Node::Element(Kind::List { start: Some(1) }, items) if items.iter().all(is_choice) => {
+            view! { <ol class="choices">{items.into_iter().map(choice).collect_view()}</ol> }
+                .into_any()
+        }
         Node::Element(kind, children) => element(kind, nodes(children)),
     }
+}
+
+/// A numbered list of open tasks is a question's choices, which the user can tick.
+fn is_choice(item: &Node) -> bool {
+    matches!(item, Node::Element(_, inside) if inside.first() == Some(&Node::Task { done: false }))
+}
+
+fn choice(item: Node) -> impl IntoView {
+    view! { <li><label><input type="checkbox" />{tree::plain_text(&[item])}</label></li> }
 }
 
 fn nodes(children: Vec<Node>) -> Vec<AnyView> {

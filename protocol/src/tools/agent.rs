@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Nothing;
-use crate::mode::Mode;
+use crate::{mode::Mode, step::scalar};
 
 tools! {
     /// A call that the run loop answers itself.
@@ -22,6 +22,8 @@ tools! {
         "remember" => Remember(Remember): Plan, Reads;
         /// The user's saved details, such as an address, for the form on this page.
         "my_notes" => MyNotes(Nothing): Plan, Reads;
+        /// Read an attached file: text, PDF, Word or a workbook.
+        "read_file" => ReadFile(ReadFile): Inspect, Reads;
     }
 }
 
@@ -41,6 +43,22 @@ pub struct RequestMode {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct AskUser {
     pub question: String,
+    /// Items for them to tick
+    #[serde(default)]
+    pub choices: Vec<String>,
+}
+
+impl AskUser {
+    /// The note of a run that has ended on a question.
+    pub const WAITING: &str = "Waiting for your answer.";
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct ReadFile {
+    pub name: String,
+    pub query: Option<String>,
+    #[serde(default, deserialize_with = "scalar")]
+    pub cursor: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

@@ -80,6 +80,9 @@ pub struct Find {
 #[serde(deny_unknown_fields)]
 pub struct ReadPage {
     pub query: Option<String>,
+    // For `read_file`, which reads an attached file in place of the page.
+    #[serde(skip)]
+    pub file: Option<String>,
     pub max_tokens: Option<usize>,
     #[serde(default, deserialize_with = "scalar")]
     pub cursor: Option<String>,
@@ -93,6 +96,7 @@ pub struct Extract {
     /// Target of a Next control to follow
     pub next: Option<String>,
     pub max_pages: Option<usize>,
+    pub max_tokens: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
