@@ -17,6 +17,8 @@ pub struct Download {
     pub state: String,
     pub error: Option<String>,
     pub bytes_received: f64,
+    /// -1 or 0 while it is unknown.
+    pub total_bytes: f64,
 }
 
 pub async fn search(query: Value) -> Result<Vec<Download>> {

@@ -213,7 +213,7 @@ fn upload(element: &Node, files: &[File]) -> Result<(), Problem> {
         );
     }
     let dropped = |kind| !fire(element, "DragEvent", kind, &[("dataTransfer", data.clone())]);
-    let own_input = watch::chooser().or_else(|| file_input(element, 1));
+    let own_input = watch::take_chooser().or_else(|| file_input(element, 1));
     // A zone that takes drops says so by cancelling `dragover`.
     if own_input.is_none() && (dropped("dragenter") | dropped("dragover")) && dropped("drop") {
         return Ok(());

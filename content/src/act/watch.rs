@@ -65,8 +65,14 @@ pub fn install() {
         listen(&window, kind, on_press);
     }
     for kind in ["submit", "beforeunload"] {
-        listen(&window, kind, |event| {
-            WATCH.with_borrow_mut(|watch| watch.departures.extend(watch.acting.then_some(event)))
+        listen(&window, kind, note_departure);
+    }
+    // A script's download is announced to the page well before the browser reports it.
+    if let Some(navigation) = window.node("navigation") {
+        listen(&navigation, "navigate", |event| {
+            if event.prop("downloadRequest").is_string() {
+                note_departure(event);
+            }
         });
     }
     listen(&window, "invalid", on_invalid);
@@ -98,6 +104,10 @@ pub fn observe(on: bool) {
         changes::forget();
         facts::forget_form();
     }
+}
+
+fn note_departure(event: Event) {
+    WATCH.with_borrow_mut(|watch| watch.departures.extend(watch.acting.then_some(event)));
 }
 
 fn origin(event: &Event) -> Option<Node> {
@@ -141,6 +151,11 @@ fn keep_chooser_shut(event: Event) {
 
 pub fn chooser() -> Option<Node> {
     WATCH.with_borrow(|watch| watch.chooser.clone())
+}
+
+/// The chooser is about to be answered, and so no longer waits for a file.
+pub fn take_chooser() -> Option<Node> {
+    WATCH.with_borrow_mut(|watch| watch.chooser.take())
 }
 
 fn on_invalid(event: Event) {

@@ -252,7 +252,13 @@ impl Run<'_> {
             };
             let url =
                 if dialog.url.starts_with("http") { dialog.url.clone() } else { top.url.clone() };
-            self.call.clear(Intent { url, ..top.intent(deed) }).await?;
+            let cleared = self.call.clear(Intent { url, ..top.intent(deed) }).await;
+            // No to leaving means staying. An open box would freeze the page for the next run.
+            if cleared.is_err() && dialog.kind == "beforeunload" {
+                tab.update(|state| (state.dialog, state.navigating) = Default::default());
+                ignore(tab.send("Page.handleJavaScriptDialog", json!({ "accept": false })));
+            }
+            cleared?;
             if tab.state().dialog.as_ref() != Some(&dialog) {
                 return Err(Failure::ApprovalVoid);
             }

@@ -19,6 +19,9 @@ fn describe(download: &Download) -> String {
     let state = match (download.state.as_str(), download.error.as_deref()) {
         (_, Some("USER_CANCELED")) => "cancelled".into(),
         (_, Some(error)) => format!("failed ({error})"),
+        ("in_progress", _) if download.total_bytes > 0.0 && download.bytes_received >= download.total_bytes => {
+            "received but not saved yet. If it stays so, the browser wants the user to keep it in its list of downloads".into()
+        }
         ("in_progress", _) => "in progress".into(),
         (state, _) => state.to_owned(),
     };
