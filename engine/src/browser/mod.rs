@@ -159,7 +159,7 @@ impl Engine {
         );
     }
 
-    fn on_removed(&self, id: TabId) {
+    pub(crate) fn on_removed(&self, id: TabId) {
         let lease = self.leased(id);
         if let Some(tab) = &lease {
             tab.update(|state| state.closed = true);

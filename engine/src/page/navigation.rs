@@ -30,6 +30,8 @@ const COMMIT_MS: u32 = 30_000;
 /// A page that never stops loading is read after this long.
 const READY_MS: u32 = 2500;
 const START_MS: u32 = 2000;
+/// A new tab whose first answer is a download closes by itself within this time.
+const CLOSING_MS: u32 = 2000;
 const MOST_REDIRECTS: usize = 6;
 pub const BLANK: &str = "about:blank";
 
@@ -268,6 +270,10 @@ impl Call<'_> {
     pub(super) async fn follow_new_tab(&self, opener: &Tab, id: TabId) -> Option<String> {
         let tab = self.adopt(id, Some(opener.id)).await.ok()?;
         let mark = tab.mark();
+        // A tab that was opened for a download may have closed before it was leased.
+        if chrome::tabs::get(id).await.is_err() {
+            self.holder.engine.on_removed(id);
+        }
         // Its first navigation began before the lease did, so its events may have been missed.
         for _ in 0..100 {
             let arrived = Frame::top(&tab).await.is_ok_and(|frame| frame.url != BLANK);
@@ -281,6 +287,9 @@ impl Call<'_> {
             tab.attach().await.ok();
             self.ready(&tab).await.ok();
             self.follow_top(&tab, tab.mark(), &mut Vec::new()).await.ok();
+        }
+        if tab.state().load_error.as_ref().is_some_and(|(_, error)| error.contains("ERR_ABORTED")) {
+            tab.until(CLOSING_MS, |state| state.closed).await;
         }
         if tab.state().closed {
             let recent = downloads::since(self, mark.time - f64::from(SETTLE_MS)).await;

@@ -23,6 +23,8 @@ use crate::{
 pub const SETTLE_MS: u32 = 3000;
 /// The page knows of a navigation or a new window a little before the browser tells us.
 const HANDOVER_MS: u32 = 400;
+/// A busy browser can take this long to make the tab that a page has asked for.
+const OPENING_MS: u32 = 2000;
 /// A request to an address that was fetched this recently, with no action, is polling.
 const POLLING_MS: f64 = 30_000.0;
 
@@ -102,6 +104,7 @@ impl Call<'_> {
         let has_begun = |state: &State| {
             state.navigations > mark.navigations
                 || state.opened.len() > mark.opened
+                || state.downloads.len() > mark.downloads
                 || state.is_halted()
         };
         if effects.settled.leaving {
@@ -112,7 +115,7 @@ impl Call<'_> {
                 self.follow_navigation(frame, mark, &mut effects.remarks).await?;
         }
         if tab.state().windows_asked > mark.windows_asked {
-            tab.until(HANDOVER_MS, |state| {
+            tab.until(OPENING_MS, |state| {
                 state.opened.len() > mark.opened || state.navigations > mark.navigations
             })
             .await;
