@@ -176,7 +176,7 @@ impl Session {
         candidates
     }
 
-    /// What these steps would do on the page as it is now, up to the first that does not
+    /// What these steps would do on the page as it is now, leaving out those that do not
     /// resolve. It sends nothing and asks nobody.
     pub async fn foresee(&self, steps: &[Step], supervisor: &dyn Supervisor) -> Vec<Intent> {
         let context = Call::new(&self.0, supervisor);

@@ -46,7 +46,7 @@ pub enum Action {
 #[serde(deny_unknown_fields)]
 pub struct Step {
     pub action: Action,
-    /// @e12 | Save | button "Save" | button "Delete" in "Invoice 7" | css:#id | xy:10,20
+    /// @e12 | Save | button "Save" | button "Delete" in "Invoice 7" | cell "Column" in "Row" | css:#id | xy:10,20
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
     #[cfg_attr(

@@ -2,7 +2,7 @@
 
 use protocol::page::{Aim, Entry, Point, Problem, Reach, Rect};
 
-use super::settle;
+use super::{cell, settle};
 use crate::{
     dom::{sight::*, *},
     element::{Identity, describe, durable::durable, facts, name, role, state},
@@ -46,7 +46,10 @@ pub async fn aim(target: Node, reach: Reach) -> Result<Aim, Problem> {
         element: refs::require(&element)?,
         line: describe(&element),
         control: facts::of(&element, &identity, reach == Reach::Text),
-        durable: durable(&element),
+        durable: matches!(reach, Reach::Keyboard | Reach::Text)
+            .then(|| cell::durable(&element))
+            .flatten()
+            .unwrap_or_else(|| durable(&element)),
         entry: role::entry(&element),
         read_only: state::is_read_only(&element),
         checked: state::checked(&element),

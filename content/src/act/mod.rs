@@ -1,6 +1,7 @@
 //! Finding targets, preparing and checking input, and waiting for its effects.
 
 pub mod aim;
+mod cell;
 pub mod operate;
 pub mod options;
 mod phrase;

@@ -149,7 +149,13 @@ fn by_name(named: &Named, purpose: Purpose) -> Resolution {
         );
     }
     if let Some(scope) = &named.within {
-        found = super::scope::within(found, &index.find(scope));
+        let scopes = index.find(scope);
+        found = super::scope::within(found, &scopes);
+        if found.is_empty() && named.role.as_deref() == Some("cell") {
+            let cells = super::cell::in_column(&wanted, &scopes);
+            let cells = cells.into_iter().map(|cell| (Fit::Text, cell)).collect();
+            found = super::scope::within(cells, &scopes);
+        }
     }
     prefer_dialog(&mut found);
     let similar = if found.is_empty() { similar(&lines, named) } else { Vec::new() };

@@ -23,7 +23,7 @@ pub fn durable(element: &Node) -> String {
 
 /// Words of the element's row that no other row has. Words that another row shares would lead
 /// there once this one is gone.
-fn in_row(element: &Node) -> Option<String> {
+pub fn in_row(element: &Node) -> Option<String> {
     let row = row::of(element).filter(|row| row != element)?;
     let list = row
         .nearest(js!("table,ul,ol,[role=grid],[role=table],[role=list]"))

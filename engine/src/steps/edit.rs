@@ -57,6 +57,7 @@ impl Run<'_> {
             Entry::File => {
                 return Err(Failure::invalid(format!("{line} takes a file. Use upload.")));
             }
+            Entry::None if self.names_cell() => return self.fill_cell(field, text).await,
             Entry::None => {
                 return Err(Failure::invalid(format!(
                     "{line} is not a text field. Use check, select or click, or click it and then type."

@@ -40,7 +40,7 @@ impl Run<'_> {
     }
 
     /// The element that has the keyboard now, which is not always the one that was focused.
-    async fn keyboard_owner(&self) -> Result<Located> {
+    pub(super) async fn keyboard_owner(&self) -> Result<Located> {
         self.call.locate(&self.page().await?, &Target::Focused, Purpose::Edit, Reach::None).await
     }
 
@@ -79,7 +79,7 @@ impl Run<'_> {
     }
 
     /// Clears and sends a chord to whatever has the keyboard. Returns where it went.
-    async fn stroke(&self, chord: &Chord, action: Action) -> Result<String> {
+    pub(super) async fn stroke(&self, chord: &Chord, action: Action) -> Result<String> {
         let owner = self.keyboard_owner().await?;
         self.guard_clipboard(chord, &owner)?;
         let owner = self.clear(owner, action, Some(&chord.name())).await?;

@@ -1,5 +1,6 @@
 //! Runs one step: finds its target, clears it with the gate, sends it, and checks the result.
 
+mod cell;
 mod choose;
 mod drag;
 mod edit;
@@ -289,11 +290,12 @@ fn duration(text: &str) -> Option<u32> {
         .map(|number| (number * unit) as u32)
 }
 
-/// The intents of the leading steps whose targets can be found on the page as it is.
+/// The intents of the steps whose targets can be found on the page as it is. Others, such as the
+/// button of a dialog that has yet to open, are passed over.
 pub async fn foresee(call: &Call<'_>, steps: &[Step]) -> Vec<Intent> {
     let look = async |step: &Step| {
         let top = crate::page::frame::Frame::top(&call.tab().await.ok()?).await.ok()?;
-        let target: Target = step.target.as_deref().filter(|_| step.tab.is_none())?.parse().ok()?;
+        let target: Target = step.target.as_deref()?.parse().ok()?;
         let purpose = if enters_text(step.action) || step.action == Action::Select {
             Purpose::Edit
         } else {
@@ -306,9 +308,12 @@ pub async fn foresee(call: &Call<'_>, steps: &[Step]) -> Vec<Intent> {
     for step in steps
         .iter()
         .filter(|step| !matches!(step.action, Action::Wait | Action::Scroll | Action::Dialog))
+        .take_while(|step| {
+            step.tab.is_none()
+                && !matches!(step.action, Action::Navigate | Action::Back | Action::Forward)
+        })
     {
-        let Some(intent) = look(step).await else { break };
-        intents.push(intent);
+        intents.extend(look(step).await);
     }
     intents
 }

@@ -1,5 +1,6 @@
 //! The browser tools, called as a client calls them, on the pages where agents usually fail.
 
+mod cells;
 mod clicking;
 mod devtools;
 mod extracting;

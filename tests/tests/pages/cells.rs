@@ -1,0 +1,31 @@
+use crate::stage::*;
+
+/// A double click opens an editor over a cell, but not in the last column. Only numbers are kept.
+const GRID: &str = r#"<input id="elsewhere" autofocus>
+    <table onmousedown="event.preventDefault()"><tr><th colspan=2>Item<th>Count ▲<th>Sum
+    <tr><td rowspan=2>Ink<td>Blue<td>1<td>4<tr><td>Blue-black<td>2<td>8</table><script>
+    ondblclick = ({ target: cell }) => {
+      if (!cell.nextSibling) return;
+      const editor = document.body.appendChild(document.createElement("input"));
+      const { x, y } = cell.getBoundingClientRect();
+      editor.style = `position: fixed; left: ${x}px; top: ${y}px`;
+      editor.focus();
+      editor.onkeydown = ({ key }) => {
+        if (key !== "Enter") return;
+        if (Number(editor.value)) cell.textContent = Number(editor.value).toFixed(1);
+        editor.remove();
+        elsewhere.focus();
+      };
+    };</script>"#;
+
+#[tokio::test]
+async fn a_cell_is_filled_by_its_column_and_row_and_read_back() {
+    let stage = Stage::start().await;
+    stage.open(GRID).await;
+    let fill = |target, value| [("fill", target, value)];
+    has(&stage.act(&fill("cell \"Count\" in \"Blue-black\"", "7")).await, &["now shows \"7.0\""]);
+    has(&stage.fails(&fill("cell \"Count\" in \"Blue\"", "many")).await, &["did not keep"]);
+    has(&stage.fails(&fill("cell \"Sum\" in \"Blue\"", "9")).await, &["opened no editor"]);
+    has(&stage.snapshot().await, &["Ink | Blue | 1 | 4", "Blue-black | 7.0 | 8"]);
+    assert_eq!(stage.eval::<String>("elsewhere.value").await, "");
+}
