@@ -15,6 +15,7 @@ pub fn durable(element: &Node) -> String {
     let name = identity.label();
     let legend = || Some(text_of(&element.closest(js!("fieldset"))?.first(js!("legend"))?, 80));
     let within = in_row(element)
+        .filter(|words| words != name)
         .or_else(legend)
         .or_else(|| in_section(element, name))
         .filter(|words| !words.is_empty());

@@ -1,10 +1,11 @@
 //! Replies, datasets and long chats on the timeline.
 
+use outrigger_tests::chats::{long_chat, tool};
 use outrigger_tests::{Reply, Site};
 use protocol::chat::Chat;
 use serde_json::{Value, json};
 
-use crate::stage::{Stage, download, long_chat, tool};
+use crate::stage::{Stage, download};
 
 #[tokio::test]
 async fn a_reply_loads_nothing_runs_nothing_and_shows_real_hosts() {

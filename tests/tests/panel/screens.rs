@@ -1,12 +1,13 @@
 //! Every screen, narrow and light, then wide and dark.
 
+use outrigger_tests::chats::tool;
 use std::fs;
 
 use outrigger_tests::{Browser, Reply, panel::Panel, paths};
 use protocol::chat::{Body, Chat, Outcome, PlanStep};
 use serde_json::{Value, json};
 
-use crate::stage::{Stage, tool};
+use crate::stage::Stage;
 
 #[tokio::test]
 async fn the_first_run_and_options_are_accessible() {
