@@ -35,7 +35,8 @@ enum Error {
     #[error("The browser's storage failed: {0}. Free some disk space, then try again.")]
     Storage(String),
     #[error(
-        "`{0}` was stored by a newer Outrigger or is damaged. It is untouched; update Outrigger to open it."
+        "`{0}` was stored by a newer Outrigger or is damaged. \
+         It is untouched; update Outrigger to open it."
     )]
     Unreadable(String),
     #[error("The browser refused ({0}). Try again, or reload Outrigger at chrome://extensions.")]
@@ -46,6 +47,10 @@ enum Error {
 }
 
 type Result<T, E = Error> = std::result::Result<T, E>;
+
+fn invalid(error: impl ToString) -> Error {
+    Error::Invalid(error.to_string())
+}
 
 #[wasm_bindgen(start)]
 fn start() {

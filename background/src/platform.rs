@@ -1,9 +1,12 @@
-//! The worker's clock, randomness and lifetime.
+//! The worker's clock, randomness and lifetime, and shorthands for browser calls.
+
+use std::pin::pin;
 
 use async_trait::async_trait;
+use futures::future::{self, Either};
 use gloo_timers::{callback::Interval, future::TimeoutFuture};
-use protocol::Timestamp;
-use serde::{Serialize, de::IgnoredAny};
+use protocol::{TabId, Timestamp};
+use serde::Serialize;
 use wasm_bindgen::{JsCast, UnwrapThrowExt};
 use web_sys::{Crypto, WorkerGlobalScope};
 
@@ -16,6 +19,14 @@ pub fn now() -> Timestamp {
 
 pub async fn sleep(ms: u64) {
     TimeoutFuture::new(ms.min(i32::MAX as u64) as u32).await;
+}
+
+/// Runs `work` for up to `ms`.
+pub async fn within<T>(ms: u64, work: impl Future<Output = T>) -> Option<T> {
+    match future::select(pin!(work), pin!(sleep(ms))).await {
+        Either::Left((result, _)) => Some(result),
+        Either::Right(_) => None,
+    }
 }
 
 /// The local date, such as `Sat Jan 02 2027`.
@@ -39,7 +50,13 @@ pub fn keep_awake() -> Interval {
 
 /// Calls an extension API whose result does not matter.
 pub fn tell(path: &str, arguments: impl Serialize) {
-    drop(chrome::call::<IgnoredAny, _>(path, arguments));
+    drop(chrome::run(path, arguments));
+}
+
+/// A tab's address, which is empty if there is no such tab.
+pub async fn address_of(tab: Option<TabId>) -> String {
+    let Some(tab) = tab else { return String::new() };
+    chrome::tabs::get(tab).await.map(|tab| tab.url).unwrap_or_default()
 }
 
 pub struct Clock;

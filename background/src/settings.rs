@@ -12,7 +12,8 @@ use protocol::{
 use crate::{Error, Result, clients, relay, store::records::KEPT, worker::worker};
 
 pub const KEY: &str = "settings";
-const DAMAGED: &str = "The settings are damaged or from a newer Outrigger, so every site is closed. Update Outrigger, or import settings in Options → Your data.";
+const DAMAGED: &str = "The settings are damaged or from a newer Outrigger, \
+    so every site is closed. Update Outrigger, or import settings in Options → Your data.";
 const RELAY: &str = "The relay's own pages are closed to the agent.";
 
 #[derive(Default)]

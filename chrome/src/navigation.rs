@@ -18,6 +18,9 @@ pub struct Frame {
     pub error: String,
     /// The opener, in `onCreatedNavigationTarget`.
     pub source_tab_id: i32,
+    /// What led to the navigation, in `onCommitted`.
+    pub transition_type: String,
+    pub transition_qualifiers: Vec<String>,
 }
 
 /// Returns `None` for a tab that has no page in memory.

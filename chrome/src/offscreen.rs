@@ -8,7 +8,7 @@ use serde_json::json;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 
-use crate::{Result, call};
+use crate::{Result, call, run};
 
 thread_local! {
     /// A document that is still loading already exists, so callers share one attempt.
@@ -37,7 +37,7 @@ async fn create_if_absent() -> Result<()> {
             "reasons": ["WORKERS"],
             "justification": "Runs local models and reads documents in workers.",
         });
-        call::<IgnoredAny, _>("offscreen.createDocument", (document,)).await?;
+        run("offscreen.createDocument", (document,)).await?;
     }
     Ok(())
 }

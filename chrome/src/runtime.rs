@@ -1,12 +1,12 @@
 //! `chrome.runtime`: ports, and facts about this extension.
 
 use js_sys::Array;
-use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use wasm_bindgen::JsValue;
 
 use crate::{
-    Error, Listener, Result, call, from_js,
+    Error, Listener, Result, from_js,
     invoke::{call_method, call_now, lookup, property},
     tabs::Tab,
     to_js,
@@ -19,10 +19,6 @@ pub fn id() -> String {
 /// The origin of our own pages.
 pub fn origin() -> String {
     format!("chrome-extension://{}", id())
-}
-
-pub async fn open_options_page() -> Result<()> {
-    call::<IgnoredAny, _>("runtime.openOptionsPage", [(); 0]).await.map(drop)
 }
 
 /// Who sent a message or opened a port, as the browser vouches for it.

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use crate::{Result, call};
+use crate::{Result, call, run};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Area(&'static str);
@@ -29,16 +28,16 @@ impl Area {
     }
 
     pub async fn set(self, key: &str, value: &Value) -> Result<()> {
-        call::<IgnoredAny, _>(&self.path("set"), (json!({ key: value }),)).await.map(drop)
+        run(&self.path("set"), (json!({ key: value }),)).await
     }
 
     pub async fn remove(self, keys: &[String]) -> Result<()> {
-        call::<IgnoredAny, _>(&self.path("remove"), (keys,)).await.map(drop)
+        run(&self.path("remove"), (keys,)).await
     }
 
     /// Closes the area to content scripts.
     pub async fn restrict(self) -> Result<()> {
         let level = json!({ "accessLevel": "TRUSTED_CONTEXTS" });
-        call::<IgnoredAny, _>(&self.path("setAccessLevel"), (level,)).await.map(drop)
+        run(&self.path("setAccessLevel"), (level,)).await
     }
 }

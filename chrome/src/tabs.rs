@@ -1,9 +1,9 @@
 //! `chrome.tabs`.
 
-use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::{Result, call};
+use crate::{Result, call, run};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -34,6 +34,13 @@ pub async fn query(query: Query) -> Result<Vec<Tab>> {
     call("tabs.query", (query,)).await
 }
 
+/// The tab that the user is looking at now, however much later this is awaited.
+pub fn in_front() -> impl Future<Output = Result<Option<Tab>>> {
+    let query = Query { active: Some(true), last_focused_window: Some(true), ..Query::default() };
+    let tabs = call::<Vec<Tab>, _>("tabs.query", (query,));
+    async { Ok(tabs.await?.pop()) }
+}
+
 /// Opens a tab without showing it.
 pub async fn create_hidden(url: &str, window: Option<i32>) -> Result<Tab> {
     let mut properties = json!({ "url": url, "active": false });
@@ -44,5 +51,5 @@ pub async fn create_hidden(url: &str, window: Option<i32>) -> Result<Tab> {
 }
 
 pub async fn navigate(id: i32, url: &str) -> Result<()> {
-    call::<IgnoredAny, _>("tabs.update", (id, json!({ "url": url }))).await.map(drop)
+    run("tabs.update", (id, json!({ "url": url }))).await
 }

@@ -83,7 +83,8 @@ impl<'a> Call<'a> {
         if state.lost {
             return Err(state.revoked.last().map_or(Failure::Closed, |tab| Failure::Revoked(*tab)));
         }
-        let tab = self.holder.switch_to(active_tab().await.ok_or(Failure::Blank)?.id)?;
+        let shown = tabs::in_front().await.ok().flatten().ok_or(Failure::Blank)?;
+        let tab = self.holder.switch_to(shown.id)?;
         self.holder.state.borrow_mut().borrowed = true;
         Ok(tab)
     }
@@ -184,15 +185,4 @@ impl Drop for Call<'_> {
             self.holder.engine.leased_to(self.holder).iter().for_each(|tab| tab.release_held());
         }
     }
-}
-
-/// The tab that the user is looking at now, however much later this is awaited.
-pub fn active_tab() -> impl Future<Output = Option<tabs::Tab>> {
-    let query = tabs::Query {
-        active: Some(true),
-        last_focused_window: Some(true),
-        ..tabs::Query::default()
-    };
-    let tabs = chrome::call::<Vec<tabs::Tab>, _>("tabs.query", (query,));
-    async { tabs.await.ok()?.pop() }
 }

@@ -17,7 +17,8 @@ pub enum Failure {
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error(
-        "The page changed while the user was deciding, so the approval is void and nothing was sent. Look at the page again."
+        "The page changed while the user was deciding, so the approval is void and nothing \
+         was sent. Look at the page again."
     )]
     ApprovalVoid,
     #[error("The user took tab {0} back. Open a tab of your own with open_tab.")]
@@ -40,7 +41,8 @@ pub enum Failure {
     #[error("{}", .0.describe())]
     Dialog(Dialog),
     #[error(
-        "The page is not responding. It may be busy or showing a dialog of its own; try again, or reload it."
+        "The page is not responding. It may be busy or showing a dialog of its own; \
+         try again, or reload it."
     )]
     Unresponsive,
     #[error("The page cannot be read: {0}")]
@@ -59,7 +61,8 @@ pub enum Failure {
     #[error("Nothing matches {target}.{advice}")]
     Missing { target: String, advice: String },
     #[error(
-        "{target} matches {total} elements. Use a ref, or add in \"words of its row\":\n{candidates}"
+        "{target} matches {total} elements. \
+         Use a ref, or add in \"words of its row\":\n{candidates}"
     )]
     Ambiguous { target: String, total: usize, candidates: String },
     #[error("Waited {ms} ms, but {target} did not become {state}.")]

@@ -127,7 +127,10 @@ pub async fn recover() -> Result<()> {
 pub async fn list(query: &str) -> Result<Vec<Chat>> {
     let (db, query) = (&worker().db, query.trim().to_lowercase());
     let holds = |text: &str| text.to_lowercase().contains(&query);
-    let mentions = |entry: &Entry| matches!(&entry.body, Body::User { text, .. } | Body::Assistant { text } if holds(text));
+    let mentions = |entry: &Entry| match &entry.body {
+        Body::User { text, .. } | Body::Assistant { text } => holds(text),
+        _ => false,
+    };
     let mut found = Vec::new();
     for chat in db.sound::<Chat>(HEADERS, None).await? {
         if chat.title.is_empty() && chat.draft.is_empty() {

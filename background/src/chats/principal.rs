@@ -69,7 +69,8 @@ impl Principal for ChatPrincipal<'_> {
         match worker().db.get(&(self.chat.keys().files() + name)).await {
             Ok(Some(file)) => Ok(file),
             Ok(None) => Err(Refusal(format!(
-                "No file named \"{name}\" is attached to this chat. Attached: [{}]. Ask the user to attach it.",
+                "No file named \"{name}\" is attached to this chat. Attached: [{}]. \
+                 Ask the user to attach it.",
                 self.chat.file_names().await.join(", ")
             ))),
             Err(error) => Err(Refusal(error.to_string())),

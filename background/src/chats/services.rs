@@ -14,6 +14,7 @@ use protocol::{
 use crate::{
     memory,
     outside::{self, Audience},
+    platform,
     routing::Router,
     services,
     supervision::Supervised,
@@ -62,10 +63,7 @@ impl Services for ChatServices<'_> {
             Ok(notes) => notes,
             Err(error) => return Output::failed(error.to_string()),
         };
-        let page = match self.browser.session.tab() {
-            Some(tab) => chrome::tabs::get(tab).await.map(|tab| tab.url).unwrap_or_default(),
-            None => String::new(),
-        };
+        let page = platform::address_of(self.browser.session.tab()).await;
         if !page.starts_with("http") {
             return Output::failed("Open the page that needs the notes first.");
         }

@@ -19,6 +19,7 @@ use super::{Caller, Connection, replay};
 use crate::{
     Error, Result, audit,
     chats::{LiveChat, Order},
+    invalid,
     providers::Choice,
     supervision::Supervised,
     worker::worker,
@@ -43,7 +44,6 @@ pub(super) async fn answer(connection: Rc<Connection>, id: u32, request: Request
 }
 
 async fn call(caller: &Caller, tool: &str, arguments: &Value) -> Result<Output> {
-    let invalid = |error: protocol::tools::BadArguments| Error::Invalid(error.to_string());
     let session = &caller.session;
     let browser = Supervised { session: &session.session, gate: &session.gate, principal: caller };
     if let Some(call) = BrowserCall::parse(tool, arguments).transpose().map_err(invalid)? {
@@ -76,7 +76,8 @@ fn agent_state(caller: &Caller) -> Output {
         let state = chat.state();
         let finished = state.chat.plan.iter().filter(|step| step.done).count();
         let plan = format!("{finished}/{}", state.chat.plan.len());
-        json!({ "activity": state.chat.activity, "mode": state.chat.mode, "plan": plan, "tab": state.tab })
+        let (activity, mode) = (state.chat.activity, state.chat.mode);
+        json!({ "activity": activity, "mode": mode, "plan": plan, "tab": state.tab })
     };
     let runs: Vec<Value> =
         worker().chats.all_loaded().iter().filter(|chat| chat.is_running()).map(describe).collect();
@@ -140,15 +141,9 @@ impl Drop for StopOnDrop {
 
 /// The tab that a job of a client's making starts in: its own, or else the one in front.
 pub(super) async fn starting_tab(caller: &Caller) -> Result<Option<protocol::TabId>> {
-    let own = caller.session();
-    let in_front = chrome::tabs::Query {
-        active: Some(true),
-        last_focused_window: Some(true),
-        ..Default::default()
-    };
-    Ok(match own.tab() {
+    Ok(match caller.session().tab() {
         Some(tab) => Some(tab),
-        None => chrome::tabs::query(in_front).await?.first().map(|tab| tab.id),
+        None => chrome::tabs::in_front().await?.map(|tab| tab.id),
     })
 }
 

@@ -152,7 +152,11 @@ pub async fn for_step(
     let vault = match State::load().await.map_err(|error| refuse(error.to_string()))? {
         State::NoPassphrase => return Err(refuse(format!("No login is saved for {origin}."))),
         State::Locked(_) => {
-            return Err(Refusal("Saved logins are locked. Ask the user to unlock them in Options → Logins, or to sign in.".into()));
+            return Err(Refusal(
+                "Saved logins are locked. \
+                 Ask the user to unlock them in Options → Logins, or to sign in."
+                    .into(),
+            ));
         }
         State::Unlocked(vault) => vault,
     };

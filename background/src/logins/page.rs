@@ -6,7 +6,7 @@ use protocol::{
     login::{AUTOFILL_PORT, Credentials},
     page::Request,
 };
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde_json::json;
 use url::Url;
 
@@ -50,7 +50,7 @@ pub async fn typed_login(tab: TabId) -> Result<(String, Credentials)> {
 pub async fn watch_sites(saved: &[Saved]) -> Result<()> {
     let ids = json!({ "ids": [AUTOFILL_PORT] });
     // It fails if there is none yet.
-    chrome::call::<IgnoredAny, _>("scripting.unregisterContentScripts", (ids,)).await.ok();
+    chrome::run("scripting.unregisterContentScripts", (ids,)).await.ok();
     // A pattern without a port would match every port.
     let pattern = |saved: &Saved| {
         let url = Url::parse(&site(&saved.login.origin).ok()?).ok()?;
@@ -65,7 +65,7 @@ pub async fn watch_sites(saved: &[Saved]) -> Result<()> {
             "matches": matches,
             "persistAcrossSessions": false,
         });
-        chrome::call::<IgnoredAny, _>("scripting.registerContentScripts", ([script],)).await?;
+        chrome::run("scripting.registerContentScripts", ([script],)).await?;
     }
     Ok(())
 }

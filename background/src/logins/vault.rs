@@ -1,8 +1,6 @@
 //! The saved logins, as one encrypted record, so that not even their sites can be read from disk.
 
-use std::sync::Arc;
-
-use futures::lock::{Mutex, OwnedMutexGuard};
+use futures::lock::{Mutex, MutexGuard};
 use protocol::login::{Credentials, Login};
 use serde::{Deserialize, Serialize};
 
@@ -102,7 +100,7 @@ impl Vault {
 }
 
 /// Two changes at once would each store a record that lacks the other.
-pub async fn take_turn() -> OwnedMutexGuard<()> {
-    thread_local!(static TURN: Arc<Mutex<()>> = Arc::default());
-    TURN.with(|turn| turn.clone().lock_owned()).await
+pub async fn take_turn() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().await
 }

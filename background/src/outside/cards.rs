@@ -16,8 +16,8 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::{LOOK_MS, mcp};
 use crate::{
-    platform,
-    providers::{network, within},
+    platform::{self, within},
+    providers::network,
     worker::worker,
 };
 

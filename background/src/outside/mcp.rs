@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 use sse_core::{SseDecoder, SseEvent};
 use url::Url;
 
-use crate::providers::{network, within};
+use crate::{platform::within, providers::network};
 
 const CURRENT: &str = "2026-07-28";
 const EARLIER: &str = "2025-11-25";
@@ -98,7 +98,8 @@ impl Client {
             Err(error) => Output::new(
                 Status::Unknown,
                 format!(
-                    "{error} Outcome unknown: the call may have taken effect, so check before repeating it."
+                    "{error} Outcome unknown: the call may have taken effect, \
+                     so check before repeating it."
                 ),
             ),
         }

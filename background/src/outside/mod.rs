@@ -9,6 +9,7 @@ mod webmcp;
 use std::rc::Rc;
 
 use agent::{gate::origin_of, outside};
+use chrome::navigation::{self, Frame};
 use protocol::{
     TabId,
     intent::{Deed, Intent, OutsideCall},
@@ -16,11 +17,10 @@ use protocol::{
     outside::{Request, Source, Tool},
     tools::service::CallTool,
 };
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub use self::servers::KEY;
-use crate::{Result, providers::within, supervision::Supervised, worker::worker};
+use crate::{Result, platform::within, supervision::Supervised, worker::worker};
 
 /// A page that takes longer is behind a dialog or frozen, and no turn should wait for it.
 const GLANCE_MS: u64 = 300;
@@ -35,10 +35,8 @@ pub enum Audience {
 }
 
 /// A tab's top document, as the browser reports it.
-#[derive(Clone, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone)]
 struct Page {
-    #[serde(skip)]
     tab: TabId,
     url: String,
     document_id: String,
@@ -53,10 +51,9 @@ enum Route {
 async fn page(tab: Option<TabId>) -> Option<Page> {
     let tab = tab?;
     servers::stored().await.ok().filter(|stored| !stored.sites_off)?;
-    let frame = json!({ "tabId": tab, "frameId": 0 });
-    let page: Page = chrome::call("webNavigation.getFrame", (frame,)).await.ok()?;
-    let open = page.url.starts_with("http") && worker().settings.admit(&page.url).is_ok();
-    open.then_some(Page { tab, ..page })
+    let Frame { url, document_id, .. } = navigation::top_frame(tab).await.ok()??;
+    let open = url.starts_with("http") && worker().settings.admit(&url).is_ok();
+    (open && !document_id.is_empty()).then_some(Page { tab, url, document_id })
 }
 
 /// A server card that is still on its way is waited for only by a `patient` caller.

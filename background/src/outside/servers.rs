@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::mcp::Client;
-use crate::{Error, Result, providers::hide_origin_from, store::records::KEPT};
+use crate::{Result, invalid, providers::hide_origin_from, store::records::KEPT};
 
 pub const KEY: &str = "outside-tools";
 const MAX_SERVERS: usize = 50;
@@ -37,10 +37,6 @@ impl Stored {
         let servers = self.servers.into_iter().map(|(server, _)| server).collect();
         Setup { sites: !self.sites_off, servers }
     }
-}
-
-fn invalid(error: impl ToString) -> Error {
-    Error::Invalid(error.to_string())
 }
 
 pub async fn stored() -> Result<Stored> {

@@ -4,8 +4,6 @@
 //! So the proof comes from the page: once it has been drawn as a side panel, it turns
 //! `openPanelOnActionClick` on, and from then on the browser opens and closes it by itself.
 
-use std::sync::LazyLock;
-
 use chrome::runtime;
 use futures::lock::Mutex;
 use serde::Deserialize;
@@ -58,7 +56,7 @@ pub async fn show_window() -> Result<()> {
         pending_url: Option<String>,
     }
     // A double click must not open two.
-    static TURN: LazyLock<Mutex<()>> = LazyLock::new(Mutex::default);
+    static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().await;
     let url = format!("{}/panel.html", runtime::origin());
     let pop_ups: Vec<Tab> = chrome::call("tabs.query", (json!({ "windowType": "popup" }),)).await?;

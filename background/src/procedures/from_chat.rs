@@ -8,7 +8,7 @@ use protocol::{
 };
 
 use super::invalid;
-use crate::{Result, chats::LiveChat};
+use crate::{Result, chats::LiveChat, platform};
 
 /// Keeps a step's lasting form with the call that is running.
 pub fn note_step(chat: &LiveChat, report: Report) {
@@ -23,18 +23,19 @@ pub fn note_step(chat: &LiveChat, report: Report) {
 }
 
 pub(super) async fn draft(chat: &LiveChat) -> Result<Draft> {
-    let page = match chat.session.tab() {
-        Some(tab) => chrome::tabs::get(tab).await.map(|tab| tab.url).unwrap_or_default(),
-        None => String::new(),
-    };
+    let page = platform::address_of(chat.session.tab()).await;
     let entries = chat.conversation.entries();
     let calls: Vec<&ToolRow> = entries
         .iter()
         .filter_map(|entry| if let Body::Tool(row) = &entry.body { Some(row) } else { None })
         .collect();
     let start = calls.iter().flat_map(|call| &call.steps).next().map_or(&page, |first| &first.url);
-    draft::write(&chat.conversation.chat().title, start, &deeds(&calls))
-        .ok_or_else(|| invalid("This chat has no steps that worked, so there is nothing to save. Finish the job first."))
+    draft::write(&chat.conversation.chat().title, start, &deeds(&calls)).ok_or_else(|| {
+        invalid(
+            "This chat has no steps that worked, so there is nothing to save. \
+             Finish the job first.",
+        )
+    })
 }
 
 fn deeds(calls: &[&ToolRow]) -> Vec<Deed> {

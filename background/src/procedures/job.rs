@@ -35,6 +35,9 @@ use crate::{
     worker::{in_background, worker},
 };
 
+const DOUBTFUL: &str = "A step of this replay may have taken effect, so it does not go on. \
+    Check the page, then replay it anew if need be.";
+
 /// What is to be run. It is stored with its chat until it has run to its end.
 #[derive(Serialize, Deserialize)]
 pub struct Job {
@@ -244,9 +247,11 @@ impl Job {
         let by_client = usable.is_some() && !std::ptr::eq(session, &chat.session);
         let tab = match usable {
             Some(tab) => tab,
-            None => chrome::call("tabs.create", (json!({ "url": "about:blank", "active": !setting.unattended && setting.caller.is_none() }),))
-                .await
-                .map_err(failed)?,
+            None => {
+                let active = !setting.unattended && setting.caller.is_none();
+                let blank = json!({ "url": "about:blank", "active": active });
+                chrome::call("tabs.create", (blank,)).await.map_err(failed)?
+            }
         };
         // Binding is the user's own act, and would give back a tab that they took from a client.
         if !by_client {
@@ -292,8 +297,6 @@ impl Job {
         Ok(ending)
     }
 }
-
-const DOUBTFUL: &str = "A step of this replay may have taken effect, so it does not go on. Check the page, then replay it anew if need be.";
 
 async fn bind(session: &engine::Session, tab: TabId) -> Result<(), Ending> {
     session.bind(tab).await.map_err(|busy| Ending::new(Outcome::Blocked, busy.text))

@@ -17,7 +17,7 @@ pub const PREFIX: &str = "procedure/";
 /// Two procedures that are added at once must not both take a free name.
 static NAMING: Mutex<()> = Mutex::new(());
 
-fn key(id: &str) -> String {
+pub fn key(id: &str) -> String {
     format!("{PREFIX}{id}")
 }
 

@@ -26,14 +26,10 @@ pub use self::{
     from_chat::note_step,
     job::{Job, Setting, forget, resume},
 };
-use crate::{Error, Result, chats, worker::worker};
+use crate::{Result, chats, invalid, worker::worker};
 
 thread_local! {
     static OFFERED: RefCell<Option<String>> = const { RefCell::new(None) };
-}
-
-fn invalid(error: impl ToString) -> Error {
-    Error::Invalid(error.to_string())
 }
 
 fn bytes(file: &File) -> Result<Vec<u8>> {

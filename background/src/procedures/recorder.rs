@@ -3,7 +3,12 @@
 use std::cell::RefCell;
 
 use agent::procedure::draft::{self, Deed};
-use chrome::{Listener, from_js, listen, runtime::Sender, tabs};
+use chrome::{
+    Listener, from_js, listen,
+    navigation::{self, Frame},
+    runtime::Sender,
+    tabs,
+};
 use futures::future::join_all;
 use gloo_timers::callback::Interval;
 use protocol::{
@@ -13,7 +18,6 @@ use protocol::{
     step::{Action, Step},
 };
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
@@ -27,6 +31,7 @@ use crate::{
 const KEY: &str = "recording";
 /// A recording that someone forgot to stop does not grow for ever.
 const MAX_DEEDS: usize = 1000;
+const HANDOVER_MS: u64 = 2000;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Recording {
@@ -43,18 +48,6 @@ struct Active {
 
 thread_local! {
     static ACTIVE: RefCell<Option<Active>> = const { RefCell::new(None) };
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Event {
-    tab_id: TabId,
-    frame_id: i32,
-    document_id: String,
-    source_tab_id: TabId,
-    url: String,
-    transition_type: String,
-    transition_qualifiers: Vec<String>,
 }
 
 fn look<T>(look: impl FnOnce(&Recording) -> T) -> Option<T> {
@@ -81,7 +74,7 @@ fn change(change: impl FnOnce(&mut Recording)) {
 }
 
 fn activate(recording: Recording) {
-    let on = |event: &str, handler: fn(Event)| {
+    let on = |event: &str, handler: fn(Frame)| {
         listen(event, move |[details, ..]| handler(from_js(details).unwrap_or_default()))
     };
     let listeners = [
@@ -128,7 +121,7 @@ pub async fn stop(keep: bool) -> Result<Option<Draft>> {
     // A frame hands over the text that was still being typed before it answers.
     let told = join_all(tabs.into_iter().map(|tab| tell_frames(tab, false)));
     // A page that shows a native dialog cannot answer.
-    futures::future::select(std::pin::pin!(told), std::pin::pin!(platform::sleep(2000))).await;
+    platform::within(HANDOVER_MS, told).await;
     let recording = look(Recording::clone).filter(|_| keep);
     let draft = recording.and_then(|recording| {
         draft::write(&format!("Recorded on {}", recording.title), "", &recording.deeds)
@@ -156,24 +149,21 @@ async fn follow(tab: TabId) {
 }
 
 async fn tell_frames(tab: TabId, on: bool) {
-    let frames: Option<Vec<Event>> =
-        chrome::call("webNavigation.getAllFrames", (json!({ "tabId": tab }),))
-            .await
-            .unwrap_or_default();
-    join_all(frames.iter().flatten().map(|frame| tell_frame(tab, frame, on))).await;
+    let frames = navigation::frames(tab).await.unwrap_or_default();
+    join_all(frames.iter().map(|frame| tell_frame(tab, frame, on))).await;
 }
 
 /// A frame that cannot be reached has gone, or is closed to extensions.
-async fn tell_frame(tab: TabId, frame: &Event, on: bool) {
-    let Event { url, frame_id, document_id, .. } = frame;
+async fn tell_frame(tab: TabId, frame: &Frame, on: bool) {
+    let Frame { url, frame_id, document_id, .. } = frame;
     if url.starts_with("about:") && *frame_id != 0 || worker().settings.admit(url).is_ok() {
         worker().engine.ask::<()>(tab, document_id, protocol::page::Request::Record(on)).await.ok();
     }
 }
 
 /// What links, forms and scripts open follows from the steps. What the user opens does not.
-fn navigated(event: Event) {
-    let Event { tab_id: tab, frame_id, url, transition_type, transition_qualifiers, .. } = &event;
+fn navigated(event: Frame) {
+    let Frame { tab_id: tab, frame_id, url, transition_type, transition_qualifiers, .. } = &event;
     let tab = *tab;
     if !is_followed(tab) {
         return;
@@ -224,7 +214,12 @@ pub fn hear(event: JsValue) {
 fn add(tab: TabId, Gesture { step, url, label, secret }: Gesture) {
     let step = Step { value: step.value.filter(|_| secret.is_none()), ..step };
     change(|Recording { deeds, .. }| {
-        let is_half = |deed: &mut Deed| matches!(deed, Deed::Step(half) if half.step.action == Action::Click && half.step.target == step.target);
+        let is_half = |deed: &mut Deed| match deed {
+            Deed::Step(half) => {
+                half.step.action == Action::Click && half.step.target == step.target
+            }
+            _ => false,
+        };
         if step.action == Action::DoubleClick {
             (0..2).for_each(|_| drop(deeds.pop_if(is_half)));
         }

@@ -25,6 +25,7 @@ use protocol::{
 };
 use serde_json::Value;
 
+use super::job::failed;
 use crate::{
     attention,
     chats::{LiveChat, Order},
@@ -151,8 +152,7 @@ impl Stage for Live<'_> {
     }
 
     async fn url(&self) -> String {
-        let Some(tab) = self.browser.session.tab() else { return String::new() };
-        chrome::tabs::get(tab).await.map(|tab| tab.url).unwrap_or_default()
+        platform::address_of(self.browser.session.tab()).await
     }
 
     async fn use_tab(&self, number: usize) -> Output {
@@ -224,7 +224,7 @@ impl Stage for Live<'_> {
                 "This step is a sentence, which needs a model. Choose one in Settings.",
             ));
         }
-        self.commit().await.map_err(|error| Ending::new(Outcome::Failed, error.to_string()))?;
+        self.commit().await.map_err(failed)?;
         let start = chat.conversation.push(Body::user(&sentence));
         let order = Order {
             text: Some(sentence),

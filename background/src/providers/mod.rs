@@ -4,23 +4,21 @@ pub mod library;
 mod network;
 mod runtime;
 
-use std::{cell::RefCell, collections::HashMap, pin::pin, rc::Rc};
+use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
 use agent::Profile;
 use async_trait::async_trait;
-use futures::future::{self, Either};
 use models::Client;
 use protocol::{
     mode::Tier,
     model::{Delta, ModelError, ModelErrorKind, Prompt, Reply},
     provider::{Account, ModelInfo, ModelName, Provider},
 };
-use serde::de::IgnoredAny;
 use serde_json::json;
 
 pub use self::network::network;
 use self::runtime::Runtime;
-use crate::{platform, worker::worker};
+use crate::{platform::within, worker::worker};
 
 /// A local server answers a listing at once if it is there at all.
 const DISCOVERY_MS: u64 = 1_500;
@@ -73,13 +71,6 @@ struct Connection {
 
 #[derive(Default)]
 pub struct Providers(RefCell<HashMap<Provider, Connection>>);
-
-pub async fn within<T>(ms: u64, work: impl Future<Output = T>) -> Option<T> {
-    match future::select(pin!(work), pin!(platform::sleep(ms))).await {
-        Either::Left((result, _)) => Some(result),
-        Either::Right(_) => None,
-    }
-}
 
 impl Providers {
     pub async fn client(&self, provider: Provider, account: &Account) -> Client {
@@ -180,7 +171,10 @@ pub async fn hide_origin_from(address: &str, id: i32) {
     let Ok(url) = url::Url::parse(address) else { return };
     let rule = json!({
         "id": id,
-        "action": { "type": "modifyHeaders", "requestHeaders": [{ "header": "Origin", "operation": "remove" }] },
+        "action": {
+            "type": "modifyHeaders",
+            "requestHeaders": [{ "header": "Origin", "operation": "remove" }],
+        },
         "condition": {
             "urlFilter": format!("|{}/", url.origin().ascii_serialization()),
             "initiatorDomains": [chrome::runtime::id()],
@@ -189,5 +183,5 @@ pub async fn hide_origin_from(address: &str, id: i32) {
     });
     let update = json!({ "removeRuleIds": [id], "addRules": [rule] });
     // Without the rule, Ollama's own refusal tells the user what to do.
-    chrome::call::<IgnoredAny, _>("declarativeNetRequest.updateSessionRules", (update,)).await.ok();
+    chrome::run("declarativeNetRequest.updateSessionRules", (update,)).await.ok();
 }

@@ -103,7 +103,7 @@ async fn round(api: &Api) -> Result<()> {
 /// Returns what both sides now agree on, or `None` if the relay's has changed meanwhile.
 async fn settle(api: &Api, record: Record, agreed: &Version) -> Result<Option<Version>> {
     // A listing skips a damaged record, which would then pass for a deleted one.
-    let ours = KEPT.get::<Saved>(&format!("{}{}", library::PREFIX, record.id)).await?;
+    let ours = KEPT.get::<Saved>(&library::key(&record.id)).await?;
     let ours = ours.map(|saved| saved.draft);
     let own = contents(ours.as_ref());
     let theirs = Version { revision: record.revision, contents: contents(record.draft.as_ref()) };

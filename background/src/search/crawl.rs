@@ -1,9 +1,9 @@
 //! Follows a page's links, several at a time, within limits of depth, pages and time.
 
-use std::{cell::RefCell, pin::pin};
+use std::cell::RefCell;
 
 use agent::search::Frontier;
-use futures::future::{self, Either};
+use futures::future;
 use protocol::{output::Output, tools::service::CrawlPage};
 use serde_json::json;
 
@@ -72,10 +72,7 @@ pub async fn crawl(browser: Supervised<'_>, crawl: CrawlPage) -> Output {
             future::join_all(scouts.iter().map(work)).await;
         }
     };
-    let timed_out = matches!(
-        future::select(pin!(rest), pin!(platform::sleep(TIME_MS))).await,
-        Either::Right(_)
-    );
+    let timed_out = platform::within(TIME_MS, rest).await.is_none();
     let mut parts = pages.take();
     match frontier.borrow().unvisited() {
         _ if timed_out => parts

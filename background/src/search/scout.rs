@@ -27,8 +27,7 @@ impl<'a> Scout<'a> {
 
     /// Where the tab is, after any redirect.
     pub async fn address(&self) -> String {
-        let Some(tab) = self.session.tab() else { return String::new() };
-        chrome::tabs::get(tab).await.map(|tab| tab.url).unwrap_or_default()
+        platform::address_of(self.session.tab()).await
     }
 }
 

@@ -120,7 +120,7 @@ impl Db {
         self.delete_range(&format!("{prefix}{from}"), &end_of(prefix));
     }
 
-    pub fn delete_range(&self, first: &str, last: &str) {
+    fn delete_range(&self, first: &str, last: &str) {
         self.enqueue(Write::Delete { first: first.into(), last: last.into() });
     }
 

@@ -175,13 +175,19 @@ impl Tab {
     }
 
     /// Chrome starves a tab of frames if nobody looks at them, which stalls scrolling,
-    /// animations and screenshots. A tiny screencast, whose frames are all skipped, is such a viewer.
+    /// animations and screenshots. A tiny screencast, whose frames are all skipped, is such a
+    /// viewer.
     pub(super) async fn keep_drawing(&self) {
         let hidden = chrome::tabs::get(self.id).await.is_ok_and(|tab| !tab.active);
         if self.is_attached()
             && self.update(|state| std::mem::replace(&mut state.casting, hidden)) != hidden
         {
-            let options = json!({ "format": "jpeg", "maxWidth": 32, "maxHeight": 32, "everyNthFrame": 1_000_000 });
+            let options = json!({
+                "format": "jpeg",
+                "maxWidth": 32,
+                "maxHeight": 32,
+                "everyNthFrame": 1_000_000,
+            });
             let (method, params) = if hidden {
                 ("Page.startScreencast", options)
             } else {

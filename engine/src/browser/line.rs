@@ -17,7 +17,7 @@ use serde_json::json;
 use super::ignore;
 use crate::failure::{Failure, Result};
 
-/// Whoever waits for an answer, by the number of their request. It is `None` once the port has closed.
+/// Whoever waits for an answer, by the number of their request, until the port closes.
 type Waiting = RefCell<Option<BTreeMap<u32, oneshot::Sender<String>>>>;
 
 pub struct Line {

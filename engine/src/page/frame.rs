@@ -20,6 +20,8 @@ use crate::{
 const DEEPEST: usize = 5;
 /// A frame that takes longer to answer must not hold up its whole page.
 const CHILD_MS: u32 = 2000;
+/// At most this many frames are matched to their elements at once.
+const MOST_INTRODUCED: usize = 30;
 const WAKING_MS: u32 = 15_000;
 
 #[derive(Clone)]
@@ -128,16 +130,8 @@ impl Call<'_> {
             let may_be = |frame: &&navigation::Frame| {
                 unmatched.iter().any(|slot| (slot.src == frame.url) == by_address)
             };
-            self.introduce(
-                parent,
-                frames
-                    .iter()
-                    .filter(|frame| owner(frame).is_none())
-                    .filter(may_be)
-                    .take(30)
-                    .collect(),
-            )
-            .await;
+            let unknown = frames.iter().filter(|frame| owner(frame).is_none());
+            self.introduce(parent, unknown.filter(may_be).collect()).await;
         }
         let mut children = Vec::new();
         for slot in slots {
@@ -175,8 +169,8 @@ impl Call<'_> {
             parent.tab.unless(CHILD_MS, State::is_halted, sent).await?.ok()?;
             Some((token, child.document))
         };
-        let (tokens, documents): (Vec<_>, Vec<_>) =
-            join_all(frames.into_iter().map(announce)).await.into_iter().flatten().unzip();
+        let announced = join_all(frames.into_iter().take(MOST_INTRODUCED).map(announce)).await;
+        let (tokens, documents): (Vec<_>, Vec<_>) = announced.into_iter().flatten().unzip();
         if tokens.is_empty() {
             return;
         }
@@ -205,11 +199,8 @@ impl Call<'_> {
             let owner =
                 |frame: &navigation::Frame| top.tab.state().owners.get(&frame.document_id).copied();
             // A ref outlives the lease under which its frame was matched.
-            self.introduce(
-                &parent,
-                inner.iter().copied().filter(|frame| owner(frame).is_none()).take(30).collect(),
-            )
-            .await;
+            let unknown = inner.iter().copied().filter(|frame| owner(frame).is_none());
+            self.introduce(&parent, unknown.collect()).await;
             for child in inner.iter().filter_map(|frame| Some(parent.child(frame, owner(frame)?))) {
                 if self.ask(&child, Request::Issued(number)).await.unwrap_or(false) {
                     self.clear_read(&child.tab, &child.url).await?;

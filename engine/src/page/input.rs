@@ -83,10 +83,11 @@ fn command(input: &Input, offset: Point) -> (&'static str, Value) {
                 Phase::Up => ("mouseReleased", 0),
             };
             let (x, y) = (at.x + offset.x, at.y + offset.y);
-            (
-                "Input.dispatchMouseEvent",
-                json!({ "type": kind, "x": x, "y": y, "button": button, "buttons": buttons, "clickCount": count, "modifiers": modifiers }),
-            )
+            let event = json!({
+                "type": kind, "x": x, "y": y, "button": button, "buttons": buttons,
+                "clickCount": count, "modifiers": modifiers,
+            });
+            ("Input.dispatchMouseEvent", event)
         }
         Input::Key { down, key, modifiers } => {
             let text = if *down { key.text.as_str() } else { "" };
@@ -97,8 +98,9 @@ fn command(input: &Input, offset: Point) -> (&'static str, Value) {
             };
             let commands = Vec::from_iter(keys::command(key, *modifiers).filter(|_| *down));
             let event = json!({
-                "type": kind, "key": key.key, "code": key.code, "windowsVirtualKeyCode": key.key_code,
-                "text": text, "modifiers": modifiers, "commands": commands,
+                "type": kind, "key": key.key, "code": key.code,
+                "windowsVirtualKeyCode": key.key_code, "text": text, "modifiers": modifiers,
+                "commands": commands,
             });
             ("Input.dispatchKeyEvent", event)
         }
@@ -136,7 +138,10 @@ impl Call<'_> {
     pub async fn prefer_debugger(&self, tab: &std::rc::Rc<Tab>) -> Result<bool> {
         match tab.attach().await {
             Err(Failure::NoDebugger(why)) => {
-                self.note(format!("Input was sent by script, which some pages ignore. The debugger cannot attach because {why}."));
+                self.note(format!(
+                    "Input was sent by script, which some pages ignore. \
+                     The debugger cannot attach because {why}."
+                ));
                 Ok(false)
             }
             attached => attached.map(|()| true),
@@ -171,13 +176,17 @@ impl Call<'_> {
                         "the page stopped responding after the input.".into(),
                     ));
                 }
-                // Other errors mean that the input closed or replaced the page, which settling sees.
+                // Other errors mean that the input closed or replaced the page. Settling sees that.
                 _ => return Ok(()),
             }
         }
         match self.ask(&target.frame, Request::Simulate(inputs)).await {
             Err(Failure::Navigated | Failure::Closed) => Ok(()),
-            Err(Failure::Unresponsive) => Err(Failure::Unknown("the page stopped responding after the input. It may be showing a dialog, which only the user can answer here.".into())),
+            Err(Failure::Unresponsive) => Err(Failure::Unknown(
+                "the page stopped responding after the input. It may be showing a dialog, \
+                 which only the user can answer here."
+                    .into(),
+            )),
             other => other,
         }
     }

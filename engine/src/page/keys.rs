@@ -114,7 +114,12 @@ impl Chord {
             .filter(|name| !name.is_empty())
             .map(|name| of_name(name.trim()).filter(|key| bit(key) != 0));
         let keys: Option<Vec<Key>> = leading.chain([of_name(trimmed(last))]).collect();
-        keys.map(Chord).ok_or_else(|| Failure::invalid(format!("{text:?} is not a key. Give one such as Enter, ArrowDown or Control+A, or use type for text.")))
+        keys.map(Chord).ok_or_else(|| {
+            Failure::invalid(format!(
+                "{text:?} is not a key. Give one such as Enter, ArrowDown or Control+A, \
+                 or use type for text."
+            ))
+        })
     }
 
     pub fn modifiers(&self) -> u8 {

@@ -103,7 +103,9 @@ impl Run<'_> {
     async fn drag_event(&self, source: &Located, kind: &str, at: Point) -> Result<()> {
         let tab = &source.frame.tab;
         let data = tab.state().drag.clone();
-        match tab.order("Input.dispatchDragEvent", json!({ "type": kind, "x": at.x + source.offset.x, "y": at.y + source.offset.y, "data": data })).await {
+        let (x, y) = (at.x + source.offset.x, at.y + source.offset.y);
+        let event = json!({ "type": kind, "x": x, "y": y, "data": data });
+        match tab.order("Input.dispatchDragEvent", event).await {
             Err(Failure::Dialog(_)) if kind == "drop" => Ok(()),
             other => other,
         }

@@ -55,7 +55,8 @@ impl Run<'_> {
         let line = &target.aim.line;
         match settled.intercepted {
             Some(other) => Err(Failure::Ineffective(format!(
-                "{line} was not pressed: {other} moved into its place, and got no input either. Try again."
+                "{line} was not pressed: {other} moved into its place, \
+                 and got no input either. Try again."
             ))),
             None if settled.unreached && frame.tab.is_attached() && !settled.leaving => {
                 Err(Failure::Unknown(format!(

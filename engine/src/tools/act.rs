@@ -1,5 +1,6 @@
 //! `act`: runs a batch of steps, and tells each outcome and what changed.
 
+use chrome::tabs;
 use protocol::{
     output::{Output, Status},
     page::{Budget, Start},
@@ -12,7 +13,7 @@ use serde_json::json;
 
 use crate::{
     browser::ignore,
-    call::{Call, active_tab},
+    call::Call,
     failure::{Failure, Result},
     page::{frame::Frame, view::DEFAULT_BUDGET},
     redact,
@@ -39,7 +40,7 @@ pub async fn run(call: &Call<'_>, Act { steps, guard, quiet }: Act) -> Result<Ou
     if let Some(guard) = guard.as_deref().map(str::trim).filter(|guard| !guard.is_empty()) {
         check_guard(call, guard).await?;
     }
-    let (watching, first_tab) = (active_tab(), call.holder.current());
+    let (watching, first_tab) = (tabs::in_front(), call.holder.current());
     let mut outcomes: Vec<Outcome> = Vec::new();
     let (mut scrolled, mut pending) = (None, Vec::new());
     for (at, step) in steps.iter().enumerate() {
@@ -60,9 +61,11 @@ pub async fn run(call: &Call<'_>, Act { steps, guard, quiet }: Act) -> Result<Ou
         }
     }
     // A link that opens a tab brings it to the front, and the user may be busy elsewhere.
-    if let Some(watching) =
-        watching.await.filter(|tab| Some(tab.id) != first_tab && call.holder.current() != first_tab)
-        && active_tab().await.is_some_and(|tab| call.holder.opened(tab.id))
+    if let Ok(Some(watching)) = watching.await
+        && Some(watching.id) != first_tab
+        && call.holder.current() != first_tab
+        && let Ok(Some(shown)) = tabs::in_front().await
+        && call.holder.opened(shown.id)
     {
         ignore(chrome::run("tabs.update", (watching.id, json!({ "active": true }))));
     }
@@ -113,7 +116,12 @@ async fn check_guard(call: &Call<'_>, guard: &str) -> Result<()> {
         (None, None) => crate::page::navigation::web_address(guard, Some(&top.url))? == top.url,
     };
     let now_at = clip(&redact::credentials(&top.url), 200);
-    holds.then_some(()).ok_or_else(|| Failure::invalid(format!("No step was run: the guard {guard} does not hold, as the tab now shows {now_at}. Take a snapshot and plan again.")))
+    holds.then_some(()).ok_or_else(|| {
+        Failure::invalid(format!(
+            "No step was run: the guard {guard} does not hold, as the tab now shows {now_at}. \
+             Take a snapshot and plan again."
+        ))
+    })
 }
 
 fn summary(outcomes: &[Outcome], asked: usize) -> String {

@@ -144,7 +144,13 @@ async fn capture(top: &Frame, format: &str, beyond: Option<Rect>) -> Result<Stri
         // A clip is measured in pixels of the unzoomed page.
         let metrics: Value = top.tab.command("Page.getLayoutMetrics", json!({})).await?;
         let zoom = metrics["cssVisualViewport"]["zoom"].as_f64().unwrap_or(1.0);
-        options["clip"] = json!({ "x": area.x * zoom, "y": area.y * zoom, "width": area.width * zoom, "height": area.height * zoom, "scale": 1 });
+        options["clip"] = json!({
+            "x": area.x * zoom,
+            "y": area.y * zoom,
+            "width": area.width * zoom,
+            "height": area.height * zoom,
+            "scale": 1,
+        });
         options["captureBeyondViewport"] = true.into();
     }
     // A tab will be drawn however busy the machine is, unless its window is minimised.
@@ -162,7 +168,11 @@ async fn capture(top: &Frame, format: &str, beyond: Option<Rect>) -> Result<Stri
     let either = async { select(pin!(attempt(0)), pin!(attempt(again))).await.factor_first().0 };
     let captured = top.tab.unless(ms, State::is_halted, either).await;
     let undrawn = || {
-        Failure::Ineffective("The browser did not draw the tab in time, as happens in a minimised window. Use snapshot, or restore the window.".into())
+        Failure::Ineffective(
+            "The browser did not draw the tab in time, as happens in a minimised window. \
+             Use snapshot, or restore the window."
+                .into(),
+        )
     };
     Ok(captured.ok_or_else(undrawn)??.data)
 }

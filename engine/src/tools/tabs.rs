@@ -192,7 +192,8 @@ async fn open_window(call: &Call<'_>, arguments: Window, mut options: Value) -> 
         && !chrome::call::<bool, _>("extension.isAllowedIncognitoAccess", [(); 0]).await?
     {
         return Err(Failure::invalid(
-            "Outrigger is not allowed in incognito. The user can allow it in the extension's details in chrome://extensions.",
+            "Outrigger is not allowed in incognito. \
+             The user can allow it in the extension's details in chrome://extensions.",
         ));
     }
     let url = match &arguments.url {

@@ -79,7 +79,13 @@ pub async fn evaluate(call: &Call<'_>, Evaluate { script }: Evaluate) -> Result<
     }";
     let tab = take_control(call, script.clone()).await?.tab;
     let run = async |expression: String| {
-        let options = json!({ "expression": expression, "replMode": true, "awaitPromise": true, "timeout": 15_000, "objectGroup": "outrigger" });
+        let options = json!({
+            "expression": expression,
+            "replMode": true,
+            "awaitPromise": true,
+            "timeout": 15_000,
+            "objectGroup": "outrigger",
+        });
         tab.command::<Value>("Runtime.evaluate", options).await
     };
     let mut outcome = run(script.clone()).await?;
@@ -90,7 +96,12 @@ pub async fn evaluate(call: &Call<'_>, Evaluate { script }: Evaluate) -> Result<
     if let (Some(object), None) =
         (outcome["result"].get("objectId"), outcome.get("exceptionDetails"))
     {
-        let options = json!({ "objectId": object, "functionDeclaration": PRESENT, "awaitPromise": true, "returnByValue": true });
+        let options = json!({
+            "objectId": object,
+            "functionDeclaration": PRESENT,
+            "awaitPromise": true,
+            "returnByValue": true,
+        });
         outcome = tab.command("Runtime.callFunctionOn", options).await?;
     }
     crate::browser::ignore(
@@ -200,7 +211,8 @@ pub async fn edit_page(call: &Call<'_>, arguments: EditPage) -> Result<String> {
     // Both kinds of edit are addressed to a document, so neither can land on a later page.
     call.clear(found.as_ref().map_or(&top, |found| &found.frame).intent(deed)).await?;
     let Some(found) = found else {
-        chrome::run("scripting.insertCSS", (json!({ "target": { "tabId": top.tab.id, "documentIds": [top.document] }, "css": value }),)).await?;
+        let target = json!({ "tabId": top.tab.id, "documentIds": [top.document] });
+        chrome::run("scripting.insertCSS", (json!({ "target": target, "css": value }),)).await?;
         return Ok("Added the CSS, until the page reloads.".into());
     };
     call.ask::<()>(

@@ -29,19 +29,22 @@ fn profile(device: Device) -> Profile {
             393,
             852,
             3.0,
-            "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.0 Mobile/15E148 Safari/604.1",
+            "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) AppleWebKit/605.1.15 \
+             (KHTML, like Gecko) Version/18.0 Mobile/15E148 Safari/604.1",
         ),
         Device::Ipad => (
             820,
             1180,
             2.0,
-            "Mozilla/5.0 (iPad; CPU OS 18_0 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.0 Mobile/15E148 Safari/604.1",
+            "Mozilla/5.0 (iPad; CPU OS 18_0 like Mac OS X) AppleWebKit/605.1.15 \
+             (KHTML, like Gecko) Version/18.0 Mobile/15E148 Safari/604.1",
         ),
         Device::Android => (
             412,
             915,
             2.625,
-            "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Mobile Safari/537.36",
+            "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 \
+             (KHTML, like Gecko) Chrome/140.0.0.0 Mobile Safari/537.36",
         ),
         Device::Desktop => (1280, 720, 1.0, ""),
     };
@@ -94,7 +97,12 @@ pub async fn emulate(call: &Call<'_>, settings: Emulate) -> Result<String> {
         let (width, height, density) = device
             .as_ref()
             .map_or((0, 0, 0.0), |device| (device.width, device.height, device.density));
-        let metrics = json!({ "width": settings.width.unwrap_or(width), "height": settings.height.unwrap_or(height), "deviceScaleFactor": density, "mobile": mobile });
+        let metrics = json!({
+            "width": settings.width.unwrap_or(width),
+            "height": settings.height.unwrap_or(height),
+            "deviceScaleFactor": density,
+            "mobile": mobile,
+        });
         tab.order("Emulation.setDeviceMetricsOverride", metrics).await?;
     }
     if resets || device.is_some() {
@@ -149,7 +157,8 @@ pub async fn block(call: &Call<'_>, BlockResources { patterns }: BlockResources)
     {
         Some(kind) => json!({ "resourceType": kind }),
         None => {
-            json!({ "urlPattern": format!("*{}*", pattern.replace('\\', "\\\\").replace('?', "\\?")) })
+            let escaped = pattern.replace('\\', "\\\\").replace('?', "\\?");
+            json!({ "urlPattern": format!("*{escaped}*") })
         }
     };
     tab.order("Fetch.enable", json!({ "patterns": patterns.iter().map(rule).collect::<Vec<_>>() }))

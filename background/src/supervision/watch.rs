@@ -1,172 +1,42 @@
-//! The one path from any caller to the executor: gate, journal and deadline.
+//! The supervision of one call, which is what the executor and the gate see of the worker.
 
 use std::{
     cell::{Cell, RefCell},
     pin::pin,
 };
 
-use agent::gate::{Authority, Gate, Trail, origin_of, summary};
+use agent::gate::{Authority, origin_of, signs_in, summary};
 use async_trait::async_trait;
-use engine::{Session, Supervisor};
+use chrome::cookies::Cookie;
+use engine::Supervisor;
 use futures::future::{self, Either};
 use protocol::{
     TabId, Timestamp,
     approval::{Card, Decision, Effect},
     audit::{Record, Ruling},
     file::File,
-    intent::{Candidate, Clearance, Deed, Intent, Refusal},
-    output::{Output, Status},
+    intent::{Clearance, Deed, Intent, Refusal},
+    output::Status,
     procedure::Report,
     step::Step,
-    tools::{Flag, browser::BrowserCall},
+    tools::browser::BrowserCall,
 };
-use serde::Deserialize;
 use serde_json::json;
 
+use super::Supervised;
 use crate::{audit, logins, platform, worker::worker};
 
-/// Nothing that a page does should take a tool longer than this.
-const DEADLINE_MS: u64 = 30_000;
-/// Navigation, waits and screenshots depend on the network or on a throttled tab.
-const SLOW_DEADLINE_MS: u64 = 60_000;
-
-/// Whoever a call is made for.
-#[async_trait(?Send)]
-pub trait Principal {
-    /// Its id and name, for the log.
-    fn identity(&self) -> (String, String);
-    async fn ask(&self, card: &Card) -> Result<Decision, Refusal>;
-    async fn file(&self, name: &str) -> Result<File, Refusal>;
-    fn progress(&self, text: &str);
-    fn read_only(&self) -> bool {
-        false
-    }
-    /// Stores what the gate must still know after a crash.
-    fn keep(&self, _trail: Trail) {}
-    /// Hears of each deed that passed the gate, before it is done. What it writes to the
-    /// database is stored before a commit runs.
-    async fn cleared(&self, _intent: &Intent, _clearance: Clearance) -> Result<(), Refusal> {
-        Ok(())
-    }
-    /// Hears how each step of an `act` ended.
-    fn stepped(&self, _report: Report) {}
-    /// Hears how each deed other than a read went.
-    fn witness(&self, _intent: &Intent, _status: Status) {}
-}
-
-/// A session, used for one principal behind one gate.
-#[derive(Clone, Copy)]
-pub struct Supervised<'a> {
-    pub session: &'a Session,
-    pub gate: &'a Gate,
-    pub principal: &'a dyn Principal,
-}
-
-impl Supervised<'_> {
-    /// Puts a card for something that the executor does not do, unless a grant covers it.
-    pub async fn put(&self, card: &Card) -> Result<(), Refusal> {
-        let watch = Watch::new(*self);
-        watch.delivered.set(true);
-        let verdict = self.gate.put(card, &watch).await;
-        watch.journal(
-            card.origin.clone(),
-            card.action.clone(),
-            verdict.as_ref().ok().copied(),
-            Status::Done,
-        );
-        verdict.map(drop)
-    }
-
-    /// Clears, journals and times a deed that `work` does in the executor's stead.
-    pub async fn perform(&self, intent: &Intent, work: impl Future<Output = Output>) -> Output {
-        let watch = Watch::new(*self);
-        if let Err(refusal) = watch.clear(intent).await {
-            watch.delivered.set(true);
-            return Output::new(Status::Refused, refusal.0);
-        }
-        let output = match future::select(pin!(work), pin!(watch.expiry(SLOW_DEADLINE_MS))).await {
-            Either::Left((output, _)) => output,
-            Either::Right(_) => Output::new(
-                Status::Unknown,
-                "The tool did not answer in time. Outcome unknown: check before repeating it.",
-            ),
-        };
-        watch.report(output.status);
-        watch.delivered.set(true);
-        output
-    }
-}
-
-#[async_trait(?Send)]
-impl agent::Browser for Supervised<'_> {
-    async fn call(&self, call: BrowserCall) -> (Output, u64) {
-        let tool = call.declaration();
-        let limit = if tool.has(Flag::Slow) { SLOW_DEADLINE_MS } else { DEADLINE_MS };
-        if matches!(call, BrowserCall::ListTabs(_)) {
-            self.gate.note_source("your tabs' titles");
-        }
-        let (watch, only_shows) = (Watch::of_call(*self, &call), shows_only_the_page(&call));
-        let output =
-            match future::select(pin!(self.session.call(call, &watch)), pin!(watch.expiry(limit)))
-                .await
-            {
-                Either::Left((output, _)) => {
-                    watch.delivered.set(true);
-                    output
-                }
-                Either::Right(_) => {
-                    let late = format!("{} did not finish within {} s.", tool.name, limit / 1000);
-                    match watch.acted.get() {
-                        true => Output::new(
-                            Status::Unknown,
-                            format!(
-                                "{late} Outcome unknown: look at the page before repeating it."
-                            ),
-                        ),
-                        false => Output::failed(format!(
-                            "{late} Nothing was changed. The page may be frozen; try reloading it."
-                        )),
-                    }
-                }
-            };
-        if only_shows && !output.is_error() {
-            self.gate.note_page(&output.text);
-        }
-        (output, watch.elapsed())
-    }
-
-    async fn candidates(&self) -> Vec<Candidate> {
-        let watch = Watch::new(*self);
-        match future::select(pin!(self.session.candidates(&watch)), pin!(watch.expiry(DEADLINE_MS)))
-            .await
-        {
-            Either::Left((candidates, _)) => candidates,
-            Either::Right(_) => Vec::new(),
-        }
-    }
-}
-
-/// Whether a call's result can hold no address that the caller slipped into its arguments.
-fn shows_only_the_page(call: &BrowserCall) -> bool {
-    let is_plain = |text: &Option<String>| text.as_ref().is_none_or(|text| !text.contains(':'));
-    match call {
-        BrowserCall::Snapshot(snapshot) => is_plain(&snapshot.target),
-        BrowserCall::ReadPage(read) => is_plain(&read.query),
-        BrowserCall::Extract(extract) => is_plain(&extract.target) && is_plain(&extract.next),
-        _ => false,
-    }
-}
-
-/// The supervision of one call.
-struct Watch<'a> {
+pub struct Watch<'a> {
     of: Supervised<'a>,
     started: Timestamp,
     /// Time spent on the gate's questions, which does not count against the deadline.
     waited: Cell<u64>,
     waiting_since: Cell<Option<Timestamp>>,
     denied: Cell<bool>,
-    acted: Cell<bool>,
-    delivered: Cell<bool>,
+    /// A deed other than a read has been cleared.
+    pub acted: Cell<bool>,
+    /// The caller gets the call's own result, since it was neither cancelled nor late.
+    pub delivered: Cell<bool>,
     unreported: RefCell<Option<(audit::Open, Intent)>>,
     /// The tab of the deed that was last cleared.
     tab: Cell<Option<TabId>>,
@@ -178,7 +48,7 @@ struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    fn new(of: Supervised<'a>) -> Self {
+    pub fn new(of: Supervised<'a>) -> Self {
         Self {
             of,
             started: platform::now(),
@@ -195,7 +65,7 @@ impl<'a> Watch<'a> {
         }
     }
 
-    fn of_call(of: Supervised<'a>, call: &BrowserCall) -> Self {
+    pub fn of_call(of: Supervised<'a>, call: &BrowserCall) -> Self {
         let mut watch = Self::new(of);
         match call {
             BrowserCall::Act(act) => watch.steps.clone_from(&act.steps),
@@ -206,9 +76,17 @@ impl<'a> Watch<'a> {
         watch
     }
 
-    fn elapsed(&self) -> u64 {
+    pub fn elapsed(&self) -> u64 {
         let until = self.waiting_since.get().unwrap_or_else(platform::now);
         until.saturating_sub(self.started + self.waited.get())
+    }
+
+    /// Runs `work` until the call has been on the clock for `limit` milliseconds.
+    pub async fn within<T>(&self, limit: u64, work: impl Future<Output = T>) -> Option<T> {
+        match future::select(pin!(work), pin!(self.expiry(limit))).await {
+            Either::Left((result, _)) => Some(result),
+            Either::Right(_) => None,
+        }
     }
 
     async fn expiry(&self, limit: u64) {
@@ -231,7 +109,7 @@ impl<'a> Watch<'a> {
     }
 
     /// `asked` is `None` if the step did not pass.
-    fn journal(
+    pub fn journal(
         &self,
         origin: String,
         action: String,
@@ -339,12 +217,6 @@ impl Authority for Watch<'_> {
     }
 
     async fn signed_in(&self, origin: &str) -> bool {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Cookie {
-            name: String,
-            http_only: bool,
-        }
         // A session cookie is often confined to a path, so the whole host is asked about too.
         let host = url::Url::parse(origin).ok().and_then(|url| url.host_str().map(str::to_owned));
         let filters = [json!({ "url": format!("{origin}/") }), json!({ "domain": host })];
@@ -353,9 +225,7 @@ impl Authority for Watch<'_> {
         )
         .await;
         jars.map_or(true, |jars| {
-            jars.iter()
-                .flatten()
-                .any(|cookie| agent::gate::signs_in(&cookie.name, cookie.http_only))
+            jars.iter().flatten().any(|cookie| signs_in(&cookie.name, cookie.http_only))
         })
     }
 
