@@ -82,7 +82,7 @@ fn handle(request: Request) -> Work {
         Request::Issued(number) => apart(async move { Ok(refs::issued(number)) }),
         Request::Snapshot { start, budget } => apart(async move {
             watch::end();
-            Ok(snapshot::take(start, budget)?)
+            snapshot::take(start, budget)
         }),
         Request::Changes { call, tokens } => apart(async move {
             watch::end();
@@ -91,7 +91,7 @@ fn handle(request: Request) -> Work {
         Request::Find { query } => apart(async move { Ok(find::search(&query)) }),
         Request::Markdown => apart(async move { Ok(read::article()) }),
         Request::Extract { kind, root, ms } => apart(async move {
-            Ok(extract::rows(kind, root.map(refs::element).transpose()?, ms.into()).await?)
+            extract::rows(kind, root.map(refs::element).transpose()?, ms.into()).await
         }),
         Request::Inspect { element, highlight } => apart(async move {
             let element = refs::element(element)?;
@@ -110,7 +110,7 @@ fn handle(request: Request) -> Work {
             Ok(find::scene(labels, whole))
         }),
         Request::Resolve { target, purpose } => {
-            apart(async move { Ok(resolve::resolve(&target, purpose)?) })
+            apart(async move { resolve::resolve(&target, purpose) })
         }
         Request::Options { control, wanted, opened } => apart(async move {
             Ok(options::custom(
@@ -126,7 +126,7 @@ fn handle(request: Request) -> Work {
             Ok(aim)
         }),
         Request::Project { owner, point, check } => {
-            apart(async move { Ok(aim::project(&refs::node(owner)?, point, check).await?) })
+            apart(async move { aim::project(&refs::node(owner)?, point, check).await })
         }
         Request::Arm { call, touched, guard } => apart(async move {
             watch::arm(call, touched.map(refs::element).transpose()?, guard);
@@ -153,13 +153,12 @@ fn handle(request: Request) -> Work {
             Ok(())
         }),
         Request::Storage { session, action, entries } => {
-            apart(async move { Ok(site::storage(session, action, &entries)?) })
+            apart(async move { site::storage(session, action, &entries) })
         }
-        Request::Alter { element, alteration, name, value } => {
-            apart(
-                async move { Ok(site::alter(&refs::element(element)?, alteration, &name, &value)?) },
-            )
-        }
+        Request::Alter { element, alteration, name, value } => apart(async move {
+            let element = refs::element(element)?;
+            site::alter(&element, alteration, &name, &value)
+        }),
         Request::TypedLogin => apart(async move { Ok(login::typed()) }),
         Request::FillLogin(credentials) => apart(async move {
             login::fill(&credentials);

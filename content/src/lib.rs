@@ -14,7 +14,10 @@ macro_rules! constant {
 /// A string that is converted for JavaScript once.
 macro_rules! js {
     ($text:literal) => {{
-        thread_local!(static TEXT: std::cell::Cell<Option<&'static wasm_bindgen::JsValue>> = const { std::cell::Cell::new(None) });
+        thread_local! {
+            static TEXT: std::cell::Cell<Option<&'static wasm_bindgen::JsValue>> =
+                const { std::cell::Cell::new(None) };
+        }
         $crate::interned(&TEXT, $text)
     }};
 }

@@ -10,13 +10,14 @@ use wasm_bindgen::JsCast;
 use crate::{act::aim::face, dom::*};
 
 const TAG: &str = "outrigger-overlay";
-const HOST_STYLE: &str = "all:initial!important;position:fixed!important;left:0!important;top:0!important;\
-    z-index:2147483647!important;pointer-events:none!important";
-const RIBBON_STYLE: &str = "position:fixed;left:50%;bottom:12px;translate:-50%;display:flex;gap:10px;\
-    align-items:center;padding:5px 6px 5px 14px;border-radius:99px;background:#12303b;color:#fff;\
-    font:500 13px/20px system-ui,sans-serif;white-space:nowrap;box-shadow:0 0 0 1px #fff4,0 2px 10px #0005";
-const STOP_STYLE: &str = "all:unset;pointer-events:auto;cursor:pointer;padding:2px 12px;border-radius:99px;\
-    background:#fff;color:#12303b;font-weight:600";
+const HOST_STYLE: &str = "all:initial!important;position:fixed!important;left:0!important;\
+    top:0!important;z-index:2147483647!important;pointer-events:none!important";
+const RIBBON_STYLE: &str = "position:fixed;left:50%;bottom:12px;translate:-50%;display:flex;\
+    gap:10px;align-items:center;padding:5px 6px 5px 14px;border-radius:99px;background:#12303b;\
+    color:#fff;font:500 13px/20px system-ui,sans-serif;white-space:nowrap;\
+    box-shadow:0 0 0 1px #fff4,0 2px 10px #0005";
+const STOP_STYLE: &str = "all:unset;pointer-events:auto;cursor:pointer;padding:2px 12px;\
+    border-radius:99px;background:#fff;color:#12303b;font-weight:600";
 
 struct Overlay {
     host: Node,
@@ -93,7 +94,8 @@ pub fn mark(element: &Node, ms: f64) {
     let [x, y, width, height] =
         [rect.x, rect.y, rect.width, rect.height].map(|length| length as i32);
     let css = format!(
-        "position:fixed;left:{x}px;top:{y}px;width:{width}px;height:{height}px;opacity:0;border-radius:4px;outline:2px solid #14a3b8;outline-offset:2px"
+        "position:fixed;left:{x}px;top:{y}px;width:{width}px;height:{height}px;opacity:0;\
+         border-radius:4px;outline:2px solid #14a3b8;outline-offset:2px"
     );
     with_shown(|overlay| {
         overlay.outline.prop("style").put("cssText", css);

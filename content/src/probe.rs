@@ -67,7 +67,7 @@ pub fn status() -> Status {
     crate::json::parse(&ANSWER.take()).unwrap_or(Status { late: true, ..Status::default() })
 }
 
-/// Asks, once in a request, which elements the page has given click handlers.
+/// Asks which elements the page has given click handlers, unless the last answer is still fresh.
 pub fn learn_handlers() {
     if !HANDLERS_FRESH.replace(true) {
         tell("handlers");

@@ -62,6 +62,12 @@ fn agrees(before: &[String], now: &[String]) -> bool {
     before.iter().zip(now).all(|(before, now)| before == now)
 }
 
+fn stands_for(number: Ref, now: &[String]) -> bool {
+    REGISTRY.with_borrow(|registry| {
+        registry.entries.get(&number.0).is_some_and(|entry| agrees(&entry.meaning, now))
+    })
+}
+
 /// A number for a node that is not a control, such as the place where a snapshot stopped.
 pub fn bookmark(node: &Node) -> Option<Ref> {
     mint(node, Vec::new())
@@ -83,12 +89,7 @@ pub fn last(element: &Node) -> Option<Ref> {
 /// The element's ref, which is new if it had none or now stands for something else.
 pub fn of(element: &Node) -> Option<Ref> {
     let now = meaning(element);
-    let holds = |known: &Ref| {
-        REGISTRY.with_borrow(|registry| {
-            registry.entries.get(&known.0).is_some_and(|entry| agrees(&entry.meaning, &now))
-        })
-    };
-    last(element).filter(holds).or_else(|| {
+    last(element).filter(|known| stands_for(*known, &now)).or_else(|| {
         let new = mint(element, now)?;
         REGISTRY.with_borrow(|registry| registry.numbers.assign(element, new.0));
         Some(new)
@@ -120,11 +121,11 @@ pub fn element(number: Ref) -> Result<Node, Problem> {
     if last(&element) != Some(number) {
         return Err(Problem::Recycled(number));
     }
-    let now = meaning(&element);
-    let holds = REGISTRY.with_borrow(|registry| {
-        registry.entries.get(&number.0).is_some_and(|entry| agrees(&entry.meaning, &now))
-    });
-    if holds { Ok(element) } else { Err(Problem::Recycled(number)) }
+    if stands_for(number, &meaning(&element)) {
+        Ok(element)
+    } else {
+        Err(Problem::Recycled(number))
+    }
 }
 
 /// A row about to be acted on. Our own action may change its details, such as a quantity,

@@ -50,7 +50,7 @@ fn is_in_twin(element: &Node, path: &[Node], group: &Node) -> bool {
         card.element_count() > 1
             && row::alike(card, other)
             && opening(card) == opening(other)
-            && !card.matches(js!("td,th,[role=cell],[role=gridcell],[role=rowheader]"))
+            && !is_cell(card)
     };
     element.lineage().take_while(|node| node != group).skip(1).any(|card| {
         path.iter().any(|other| is_twin(&card, other))
@@ -62,7 +62,7 @@ fn is_in_twin(element: &Node, path: &[Node], group: &Node) -> bool {
 /// rather than with a neighbouring item.
 fn goes_with(element: &Node, branch: &Node, group: &Node) -> bool {
     let Some(own) = element.lineage().take_while(|node| node != group).last() else { return true };
-    if branch.matches(js!("td,th,[role=cell],[role=gridcell],[role=rowheader]")) {
+    if is_cell(branch) {
         return true;
     }
     let has_own_words = own != *element && !row::lead(&own, Some(element)).is_empty();
@@ -79,4 +79,8 @@ fn goes_with(element: &Node, branch: &Node, group: &Node) -> bool {
         || std::iter::successors(branch.next_element(), Node::next_element)
             .take_while(|next| next.tag() != tag)
             .any(|next| next == own)
+}
+
+fn is_cell(element: &Node) -> bool {
+    element.matches(js!("td,th,[role=cell],[role=gridcell],[role=rowheader]"))
 }

@@ -176,9 +176,8 @@ fn says_busy(text: &str) -> bool {
 
 /// Whether the page shows a placeholder in place of its content.
 fn is_skeleton() -> bool {
-    let placeholders = js!(
-        "[aria-busy=true],[class*=skeleton i],[class*=spinner i],[role=progressbar]:not([aria-valuenow])"
-    );
+    let placeholders = js!("[aria-busy=true],[class*=skeleton i],[class*=spinner i],\
+        [role=progressbar]:not([aria-valuenow])");
     let text = text_of(&body(), 300);
     let sparse = text.len() < 300;
     sparse

@@ -81,9 +81,8 @@ fn mouse(phase: Phase, at: Point, button: Button, count: u8, modifiers: u8) {
 }
 
 fn focusable() -> &'static JsValue {
-    js!(
-        ":is(a[href],button,input,select,textarea,summary,[contenteditable],[tabindex]):not(:disabled)"
-    )
+    js!(":is(a[href],button,input,select,textarea,summary,[contenteditable],[tabindex])\
+        :not(:disabled)")
 }
 
 fn keyboard(down: bool, key: &Key, modifiers: u8) {

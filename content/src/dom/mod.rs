@@ -230,8 +230,14 @@ pub fn push_collapsed(into: &mut String, mut text: &str) {
             if !matches!(into.as_bytes().last(), None | Some(b' ' | b'\n')) {
                 into.push(' ');
             }
-        } else if !matches!(c, '\u{ad}' | '\u{200b}' | '\u{feff}' | '\u{e000}'..='\u{f8ff}' | '\u{e0000}'..='\u{e007f}')
-        {
+        } else if !matches!(
+            c,
+            '\u{ad}'
+                | '\u{200b}'
+                | '\u{feff}'
+                | '\u{e000}'..='\u{f8ff}'
+                | '\u{e0000}'..='\u{e007f}'
+        ) {
             into.push(c);
         }
     }

@@ -94,11 +94,10 @@ pub fn tail(element: &Node, role: &str) -> String {
         _ => {}
     }
     // Most controls have no state at all, and one test says so.
-    let stateful = js!(
-        ":disabled,[aria-disabled=true],[aria-disabled=true] *,[aria-expanded],summary,\
-        [aria-selected=true],option:checked,[aria-pressed=true],[aria-current],[required],[aria-required=true],\
-        [readonly],[aria-readonly=true],[aria-invalid=true],:user-invalid"
-    );
+    let stateful =
+        js!(":disabled,[aria-disabled=true],[aria-disabled=true] *,[aria-expanded],summary,\
+        [aria-selected=true],option:checked,[aria-pressed=true],[aria-current],[required],\
+        [aria-required=true],[readonly],[aria-readonly=true],[aria-invalid=true],:user-invalid");
     if !element.matches(stateful) {
         return tail;
     }

@@ -61,10 +61,11 @@ fn is_error(line: &Line, is_content: bool) -> bool {
     let text = line.text.to_lowercase();
     let text = text.trim_start_matches(['#', ' ']);
     let near = |selector| line.node.lineage().take(3).any(|node| node.matches(selector));
-    let styled = near(js!(
-        ":is([class*=error i],[class*=invalid i],.alert-danger,[id*=error i]):not(body,form,main,pre,code,pre *,code *,[class*=boundary i])"
-    ));
-    let announced = line.node.nearest(js!("[role=alert],[role=alertdialog],[role=status],[aria-live],[class*=toast],[class*=danger]")).is_some();
+    let styled = near(js!(":is([class*=error i],[class*=invalid i],.alert-danger,[id*=error i])\
+        :not(body,form,main,pre,code,pre *,code *,[class*=boundary i])"));
+    let live_region = js!("[role=alert],[role=alertdialog],[role=status],[aria-live],\
+        [class*=toast],[class*=danger]");
+    let announced = line.node.nearest(live_region).is_some();
     let says_so = WORDS.iter().any(|word| text.contains(word))
         && !text.contains("no error")
         && !text.contains("0 error");

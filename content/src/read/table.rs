@@ -35,7 +35,7 @@ fn number(element: &Node, names: [&wasm_bindgen::JsValue; 2]) -> Option<usize> {
     names.iter().find_map(|name| element.attribute(name)?.trim().parse().ok())
 }
 
-pub fn row_elements(table: &Node) -> impl Iterator<Item = Node> {
+fn row_elements(table: &Node) -> impl Iterator<Item = Node> {
     table
         .all(js!("tr,[role=row]"))
         .filter(move |row| row.closest(selector()).as_ref() == Some(table) && is_rendered(row))
