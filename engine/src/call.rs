@@ -169,12 +169,10 @@ impl<'a> Call<'a> {
         }
         let secrets = &self.holder.engine.secrets;
         secrets.strike(&mut output.text);
-        output
-            .dataset
-            .iter_mut()
-            .flat_map(|dataset| &mut dataset.rows)
-            .flatten()
-            .for_each(|cell| secrets.strike(cell));
+        if let Some(dataset) = &mut output.dataset {
+            let cells = dataset.columns.iter_mut().chain(dataset.rows.iter_mut().flatten());
+            cells.for_each(|cell| secrets.strike(cell));
+        }
         output
     }
 }
