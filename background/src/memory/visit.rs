@@ -113,11 +113,11 @@ impl Experience {
         if worked.is_empty() {
             worked.push(format!("On {}", without_query(&tab.url)));
         }
-        let summary = self
-            .secrets
-            .take()
-            .iter()
-            .fold(report.to_owned(), |text, secret| text.replace(secret, "••••"));
+        let mut secrets = self.secrets.take();
+        // A value may begin with an earlier, half-typed one.
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        let summary =
+            secrets.iter().fold(report.to_owned(), |text, secret| text.replace(secret, "••••"));
         let (id, origin, at) = (platform::new_id(), origin_of(&tab.url), platform::now());
         add(Memory { id, domain, origin, chat: chat.clone(), summary, worked, at, times: 1 }).await
     }
