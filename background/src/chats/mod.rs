@@ -16,7 +16,11 @@ use serde::de::DeserializeOwned;
 
 use self::journal::HEADERS;
 pub use self::{journal::Keys, live::LiveChat, principal::ChatPrincipal, task::Order};
-use crate::{Error, Result, platform, store::records::PASSING, worker::worker};
+use crate::{
+    Error, Result, platform,
+    store::records::PASSING,
+    worker::{in_background, worker},
+};
 
 const LAST_SHOWN: &str = "last-chat";
 
@@ -90,6 +94,10 @@ impl Chats {
         self.0.borrow_mut().remove(id);
         db.delete(&keys.header());
         db.delete_under(&keys.parts(), "");
+        // A chat's tabs, and a replay that has secret values, are kept outside the database.
+        crate::procedures::forget(id);
+        let tabs = live::tabs_key(id);
+        in_background(async move { PASSING.remove(&tabs).await });
         db.flush().await
     }
 
