@@ -8,10 +8,10 @@ use protocol::{
     procedure::Param,
     step::{Action, Step},
     target::Target,
-    tools::browser::BrowserCall,
 };
 
-pub(super) use self::calls::{ACTIONS, STEP_KEYS};
+use self::calls::STEP_KEYS;
+pub(super) use self::calls::{ACTIONS, tool_names};
 use super::{
     Items, Kind, Op,
     condition::{Condition, TESTS},
@@ -115,12 +115,12 @@ impl Compiler {
                 keep: self.define(fields.need("as")?, Sort::Value)?,
             },
             "collect" => {
-                let cell = |(column, _, value): &(&str, &Node, &Node)| Ok((column.to_string(), self.public_text(value)?));
+                let cell = |(column, _, value): &(&str, &Node, &Node)| {
+                    Ok((column.to_string(), self.public_text(value)?))
+                };
                 Kind::Collect(subject.fields()?.entries.iter().map(cell).collect::<Parsed<_>>()?)
             }
-            "use_tab" => Kind::UseTab(subject.text()?.parse().ok().filter(|number| *number > 0).ok_or_else(|| {
-                subject.mistake("Give a number: 1 is the tab that the run began in, 2 the first that it opened.")
-            })?),
+            "use_tab" => Kind::UseTab(tab_number(subject)?),
             "pause" => Kind::Pause(self.public_text(subject)?),
             _ => Kind::Notify(self.public_text(subject)?),
         };
@@ -195,7 +195,8 @@ impl Compiler {
         match self.known.get(table) {
             Some(Sort::Table) => Ok(Items::Table(table.into())),
             _ => Err(node.mistake(format!(
-                "No earlier step keeps rows as `{table}`. Add {{tool: extract, kind: table, as: {table}}}, or give a list in brackets."
+                "No earlier step keeps rows as `{table}`. Add {{tool: extract, kind: table, as: \
+                 {table}}}, or give a list in brackets."
             ))),
         }
     }
@@ -302,7 +303,7 @@ impl Compiler {
     }
 }
 
-/// The browser tool of that name. `act` is what the steps themselves are.
-fn tool(name: &str) -> Option<&'static protocol::tools::Declaration> {
-    BrowserCall::DECLARATIONS.iter().find(|tool| tool.name == name && name != "act")
+fn tab_number(node: &Node) -> Parsed<usize> {
+    let advice = "Give a number: 1 is the tab that the run began in, 2 the first that it opened.";
+    node.text()?.parse().ok().filter(|number| *number > 0).ok_or_else(|| node.mistake(advice))
 }

@@ -166,6 +166,11 @@ impl Op {
     }
 }
 
+/// Whether an `extract` with these arguments gives one text, and not rows.
+fn extracts_text(arguments: &Value) -> bool {
+    matches!(arguments["kind"].as_str(), Some("text" | "value" | "html"))
+}
+
 /// Names the word that was probably meant, or else all that would do.
 fn suggest(word: &str, choices: &[&str]) -> String {
     let likeness =

@@ -6,7 +6,7 @@ use protocol::{
     text::clip,
     tools::{Reach, declaration},
 };
-use url::{Host, Url};
+use url::Url;
 
 use super::{Kind, Op, Procedure};
 
@@ -39,7 +39,8 @@ pub fn is_on(domain: &str, address: &str) -> bool {
 /// Servers on this machine or on a bare address seldom have a certificate.
 pub fn home_page(domain: &str) -> String {
     let plain = format!("http://{domain}/");
-    let named = |url: Url| matches!(url.host(), Some(Host::Domain(name)) if name != "localhost" && !name.ends_with(".localhost"));
+    let is_local = |name: &str| name == "localhost" || name.ends_with(".localhost");
+    let named = |url: Url| url.domain().is_some_and(|name| !is_local(name));
     if Url::parse(&plain).is_ok_and(named) { format!("https://{domain}/") } else { plain }
 }
 

@@ -9,8 +9,8 @@ use super::{
     yaml::{self, Node, Parsed, Shape},
 };
 
-pub(super) const KEYS: [&str; 6] = ["name", "description", "domain", "params", "steps", "$schema"];
-pub(super) const PARAM_KEYS: [&str; 5] = ["name", "description", "example", "default", "secret"];
+const KEYS: [&str; 6] = ["name", "description", "domain", "params", "steps", "$schema"];
+const PARAM_KEYS: [&str; 5] = ["name", "description", "example", "default", "secret"];
 
 impl Procedure {
     /// Reads YAML, a bare list of steps, or free-form text for the agent.

@@ -1,24 +1,26 @@
 //! The interpreter. It never retries a step and never guesses: on any doubt it stops there.
 
+mod reading;
 mod steps;
 
-use std::{cell::RefCell, collections::BTreeMap};
+use std::{cell::RefCell, cmp::Reverse, collections::BTreeMap};
 
 use async_trait::async_trait;
 use protocol::{
     chat::Outcome,
     output::{Output, Status},
+    page::MASK,
     procedure::{Repair, Report, Values},
     step::{Action, Step},
-    target::Target,
     tools::browser::BrowserCall,
 };
 use serde_json::{Value, json};
 
+use self::reading::plain;
 use super::{
     Items, Kind, Procedure, State,
     condition::{self, Condition},
-    template,
+    extracts_text, template,
 };
 use crate::{Ending, Model};
 
@@ -102,7 +104,8 @@ impl Replay<'_> {
             }
         }
         if self.state.borrow().unanswered {
-            let note = "The page still asks for a confirmation. Answer it, and add {action: dialog, value: accept} to the steps.";
+            let note = "The page still asks for a confirmation. Answer it, and add {action: \
+                        dialog, value: accept} to the steps.";
             return Ending::new(Outcome::Partial, note);
         }
         match self.state.borrow().partial {
@@ -127,11 +130,12 @@ impl Replay<'_> {
 
     /// A page may echo a secret that went into a field which does not look secret.
     fn masked(&self, text: &str) -> String {
-        let secrets = self
-            .params
-            .iter()
-            .filter(|(name, value)| self.procedure.is_secret(name) && !value.is_empty());
-        secrets.fold(text.into(), |text: String, (_, secret)| text.replace(secret, steps::MASK))
+        let secrets = self.params.iter().filter(|(name, _)| self.procedure.is_secret(name));
+        let mut secrets: Vec<&String> = secrets.map(|(_, value)| value).collect();
+        secrets.retain(|secret| !secret.is_empty());
+        // Masking a secret that is part of a longer one first would leave the rest of that bare.
+        secrets.sort_by_key(|secret| Reverse(secret.len()));
+        secrets.into_iter().fold(text.into(), |text: String, secret| text.replace(secret, MASK))
     }
 
     /// Runs the current operation, and returns the next one's index.
@@ -227,7 +231,7 @@ impl Replay<'_> {
             self.shown(name, arguments.clone(), self.call(name, &arguments)).await?;
         let mut state = self.state.borrow_mut();
         state.partial |= dataset.as_ref().is_some_and(|rows| rows.partial);
-        let is_text = matches!(arguments["kind"].as_str(), Some("text" | "value" | "html"));
+        let is_text = extracts_text(&arguments);
         match (keep, &dataset) {
             (Some(keep), Some(rows)) if !is_text => {
                 drop(state.tables.insert(keep.into(), rows.clone()))
@@ -238,33 +242,6 @@ impl Replay<'_> {
             (None, _) => state.answer = text,
         }
         state.extracted = dataset.filter(|_| !is_text).or(state.extracted.take());
-        Ok(())
-    }
-
-    /// A value that is missing or empty is a failure, or a redesigned page would pass as unchanged.
-    async fn read(&self, target: &str, after: Option<&str>, keep: &str) -> Result<(), Halt> {
-        let target = template::target(target, &|name| self.lookup(name))?;
-        let after = after.map(|label| self.text(label)).transpose()?;
-        let is_field = matches!(target.parse(), Ok(Target::Named(named))
-            if matches!(named.role.as_deref(), Some("textbox" | "searchbox" | "spinbutton" | "combobox" | "slider")));
-        let arguments =
-            json!({ "kind": if is_field { "value" } else { "text" }, "target": target });
-        let reading = async {
-            let output = self.call("extract", &arguments).await;
-            if output.is_error() {
-                return output;
-            }
-            let whole = plain(&output.text, output.dataset.as_ref());
-            let whole = if is_field { whole } else { unmarked(&whole) };
-            match after.as_deref().map_or(Ok(whole.as_str()), |label| following(&whole, label)) {
-                Ok("") if !is_field => Output::failed(format!("{target} holds no text.")),
-                Ok(value) => Output::done(value),
-                Err(error) => Output::failed(format!("{target} {error}")),
-            }
-        };
-        let value =
-            self.shown("read", json!({ "target": target, "as": keep }), reading).await?.text;
-        self.state.borrow_mut().values.insert(keep.into(), value);
         Ok(())
     }
 
@@ -318,34 +295,5 @@ impl Replay<'_> {
         self.state.borrow_mut().answer =
             answer.map_err(|ending| Halt(ending.outcome, ending.note))?;
         Ok(())
-    }
-}
-
-/// The bare text of an extraction.
-fn plain(text: &str, rows: Option<&protocol::file::Dataset>) -> String {
-    rows.map_or(text.into(), |rows| rows.rows.concat().join("\n")).trim().into()
-}
-
-/// The words of the Markdown in which the executor gives an element's text.
-fn unmarked(markdown: &str) -> String {
-    let line = |line: &str| {
-        let heading = line.trim_start_matches('#').strip_prefix(' ');
-        let mut rest = heading.or(line.strip_prefix("- ")).unwrap_or(line).trim_matches(['|', ' ']);
-        let mut words = String::new();
-        while let Some((before, link)) = rest.split_once("](") {
-            words.extend(before.rsplit_once('[').map_or([before, ""], <[&str; 2]>::from));
-            rest = link.split_once(')').map_or("", |(_, after)| after);
-        }
-        (words + rest).replace("**", "").replace('`', "")
-    };
-    markdown.lines().map(line).collect::<Vec<_>>().join("\n")
-}
-
-/// The first line of text after `label`.
-fn following<'a>(text: &'a str, label: &str) -> Result<&'a str, String> {
-    match text.split(label).collect::<Vec<_>>()[..] {
-        [_, rest] => Ok(rest.trim_start().lines().next().unwrap_or_default().trim()),
-        [_] => Err(format!("does not hold \"{label}\".")),
-        _ => Err(format!("holds \"{label}\" more than once.")),
     }
 }

@@ -105,7 +105,8 @@ pub fn from_sheets(
         && best > 0
     {
         return Err(format!(
-            "The sheets \"{one}\" and \"{other}\" both have these columns. Save the one to run as a file of its own."
+            "The sheets \"{one}\" and \"{other}\" both have these columns. Save the one to run as \
+             a file of its own."
         ));
     }
     table(
@@ -144,7 +145,8 @@ fn table(
     for Row { number, cells } in body {
         if delimited && cells.get(names.len()..).is_some_and(|extra| !is_blank(extra)) {
             return Err(format!(
-                "Row {number} has more cells than the header. Put cells that hold the delimiter in quotation marks."
+                "Row {number} has more cells than the header. Put cells that hold the delimiter \
+                 in quotation marks."
             ));
         }
         if delimited && columns.iter().any(|column| *column >= cells.len()) {
@@ -206,7 +208,8 @@ fn columns(
             [] if default.is_some() || given.contains_key(name) => {}
             [] => {
                 return Err(format!(
-                    "No column is named {name}. The header has: {header}. Rename a column, or give {name} one value for all rows."
+                    "No column is named {name}. The header has: {header}. Rename a column, or \
+                     give {name} one value for all rows."
                 ));
             }
             [_] if given.contains_key(name) => {

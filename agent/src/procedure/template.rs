@@ -124,7 +124,7 @@ pub fn arguments(key: &str, value: &Value, lookup: Lookup) -> Result<Value, Stri
         Value::String(template) => match key {
             "url" => address(template, lookup)?,
             "target" | "next" => target(template, lookup)?,
-            // Inside a string of any kind these escapes are that text, and outside they are no code.
+            // Inside any kind of string these escapes are that text. Outside they are no code.
             "script" => fill(template, lookup, |_, value| escape_all(&value, "", unicode))?,
             _ => text(template, lookup)?,
         }

@@ -2,13 +2,13 @@
 
 use protocol::{
     step::{Action, Step},
-    tools::browser::BrowserCall,
+    tools::{Declaration, browser::BrowserCall},
 };
 use serde_json::Value;
 
-use super::{Compiler, Sort, tool};
+use super::{Compiler, Sort};
 use crate::procedure::{
-    Kind, suggest,
+    Kind, extracts_text, suggest,
     yaml::{Fields, Node, Parsed, Shape},
 };
 
@@ -22,6 +22,19 @@ pub static ACTIONS: std::sync::LazyLock<Vec<&'static str>> = std::sync::LazyLock
     let names = schema["properties"]["steps"]["items"]["properties"]["action"]["enum"].as_array();
     names.into_iter().flatten().filter_map(Value::as_str).collect()
 });
+
+/// The browser's tools but `act`, which is what the steps themselves are.
+fn tools() -> impl Iterator<Item = &'static Declaration> {
+    BrowserCall::DECLARATIONS.iter().filter(|tool| tool.name != "act")
+}
+
+fn tool(name: &str) -> Option<&'static Declaration> {
+    tools().find(|tool| tool.name == name)
+}
+
+pub fn tool_names() -> Vec<&'static str> {
+    tools().map(|tool| tool.name).collect()
+}
 
 /// Milliseconds, also from `5s`.
 pub fn timeout(fields: &Fields) -> Parsed<Option<String>> {
@@ -118,14 +131,8 @@ impl Compiler {
             _ => (key, Some(key)),
         };
         let Some(declared) = tool(name) else {
-            let names: Vec<&str> = BrowserCall::DECLARATIONS
-                .iter()
-                .filter_map(|known| Some(tool(known.name)?.name))
-                .collect();
-            return Err(subject.mistake(format!(
-                "`{name}` is not a tool of procedures. {}",
-                suggest(name, &names)
-            )));
+            let fix = suggest(name, &tool_names());
+            return Err(subject.mistake(format!("`{name}` is not a tool of procedures. {fix}")));
         };
         let mut given = Fields { node: fields.node, entries: fields.entries.clone() };
         given.entries.retain(|entry| entry.0 != key && entry.0 != "as");
@@ -144,8 +151,7 @@ impl Compiler {
         if let Some(Err(error)) = BrowserCall::parse(name, &arguments) {
             return Err(fields.node.mistake(error.to_string()));
         }
-        let has_rows = name == "extract"
-            && !matches!(arguments["kind"].as_str(), Some("text" | "value" | "html"));
+        let has_rows = name == "extract" && !extracts_text(&arguments);
         let sort = if has_rows { Sort::Table } else { Sort::Value };
         let keep = fields.get("as").map(|node| self.define(node, sort)).transpose()?;
         Ok(Kind::Tool { name: declared.name, arguments, keep })

@@ -15,8 +15,6 @@ use url::Url;
 use super::{Halt, Replay, Trust, check};
 use crate::procedure::{Kind, home_page, is_on, repair, template};
 
-pub const MASK: &str = "••••";
-
 /// A batch shares one deadline, so it stays well under the executor's limit of 50.
 const BATCH: usize = 25;
 

@@ -203,7 +203,9 @@ fn missing_and_misspelt_values_are_named() {
 
 #[test]
 fn the_outline_names_every_site_and_change() {
-    let source = "domain: https://A.test/x\nparams: [to]\nsteps:\n- {action: navigate, value: //b.test/}\n- {tool: open_tab, url: \"{{to}}\"}\n- {action: click, target: Pay}\n- {expect: Paid}";
+    let source = "domain: https://A.test/x\nparams: [to]\nsteps:\n- {action: navigate, value: \
+        //b.test/}\n- {tool: open_tab, url: \"{{to}}\"}\n- {action: click, target: Pay}\n- \
+        {expect: Paid}";
     let outline = Procedure::parse(source).unwrap().outline();
     assert_eq!(outline.sites, ["a.test", "b.test", "any address given as {{to}}"]);
     assert_eq!(outline.effects, ["Open //b.test/", "Open {{to}}", "click Pay"]);

@@ -119,7 +119,8 @@ fn run(source: &str, given: &[(&str, &str)], state: State) -> (Ending, Notes, St
 
 #[test]
 fn neighbouring_steps_go_as_one_call_and_are_shown_one_by_one() {
-    let source = "- {action: navigate, value: /new}\n- {action: fill, target: A, value: b}\n- {expect: Saved}";
+    let source = "- {action: navigate, value: /new}\n- {action: fill, target: A, value: b}\n- \
+        {expect: Saved}";
     let (ending, notes, _) = run(source, &[], State::default());
     assert_eq!(
         (ending.outcome, notes.calls.take(), notes.shown.take().len()),
@@ -130,7 +131,8 @@ fn neighbouring_steps_go_as_one_call_and_are_shown_one_by_one() {
 
 #[test]
 fn a_miss_stops_at_its_line_and_a_stored_state_goes_on_from_there() {
-    let source = "- for_each: [a, b]\n  steps:\n  - {action: fill, target: A, value: \"{{item}}\"}\n  - {action: click, target: Gone}";
+    let source = "- for_each: [a, b]\n  steps:\n  - {action: fill, target: A, value: \
+        \"{{item}}\"}\n  - {action: click, target: Gone}";
     let (ending, notes, state) = run(source, &[], State::default());
     assert_eq!(
         (ending.outcome, ending.note.as_str()),
@@ -188,8 +190,18 @@ steps:
 }
 
 #[test]
+fn a_secret_that_holds_another_is_masked_whole() {
+    let source = r#"
+params: [{name: code, secret: true}, {name: word, secret: true}]
+steps: [{action: fill, target: Word, value: "{{word}}"}]"#;
+    let (_, notes, _) = run(source, &[("code", "47"), ("word", "rain47bow")], State::default());
+    assert_eq!(notes.shown.take()[1], "Word=••••");
+}
+
+#[test]
 fn a_repair_keeps_its_row_and_changes_one_line() {
-    let source = "params: [who]\r\nsteps:\r\n- {action: click, target: 'button \"Edit\" in \"{{who}}\"'} # é\r\n- {action: click, target: button \"Save\"}\r\n";
+    let source = "params: [who]\r\nsteps:\r\n- {action: click, target: 'button \"Edit\" in \
+        \"{{who}}\"'} # é\r\n- {action: click, target: button \"Save\"}\r\n";
     let procedure = Procedure::parse(source).unwrap();
     let crate::procedure::Kind::Step { step, .. } = &procedure.ops[0].kind else { panic!() };
     let target =
