@@ -1,12 +1,13 @@
-//! Search engines' addresses and result pages, and which links a crawl follows.
+//! Search engines' addresses and result pages.
 
-use std::collections::BTreeSet;
+mod frontier;
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use protocol::settings::{Search, SearchEngine};
 use url::Url;
 
-use crate::{context::fit, small::words};
+pub use self::frontier::Frontier;
+use crate::context::fit;
 
 pub fn address(search: &Search, query: &str) -> Result<String, String> {
     let page = match search.engine {
@@ -89,72 +90,6 @@ fn redirect_target(link: &Url) -> Option<Url> {
     Url::parse(&target?).ok().filter(|url| url.scheme().starts_with("http"))
 }
 
-/// Words in a link that acts on the user's account when it is merely opened.
-const COMMANDS: [&str; 9] =
-    ["logout", "logoff", "signout", "out", "delete", "remove", "unsubscribe", "cancel", "confirm"];
-/// Endings of files that are not pages.
-const FILES: [&str; 14] = [
-    "zip", "gz", "tar", "exe", "dmg", "apk", "iso", "png", "jpg", "gif", "svg", "mp3", "mp4", "csv",
-];
-
-/// The links that a crawl has found and may follow.
-pub struct Frontier {
-    query: BTreeSet<String>,
-    pages_left: usize,
-    seen: BTreeSet<Url>,
-    /// Each with how well it fits the query.
-    waiting: Vec<(usize, Url)>,
-}
-
-impl Frontier {
-    /// `max_pages` includes the page on which the crawl starts.
-    pub fn new(query: Option<&str>, max_pages: usize) -> Self {
-        Self {
-            query: words(query.unwrap_or_default()),
-            pages_left: max_pages - 1,
-            seen: BTreeSet::new(),
-            waiting: Vec::new(),
-        }
-    }
-
-    /// Adds the links of `page` that stay on its origin. A row holds a link's text and address.
-    pub fn add(&mut self, page: &str, links: &[Vec<String>]) {
-        let parse = |address: &str| {
-            let mut url = Url::parse(address).ok()?;
-            url.set_fragment(None);
-            Some(url)
-        };
-        let Some(page) = parse(page) else { return };
-        self.seen.insert(page.clone());
-        for row in links {
-            let Some(link) = row.iter().rev().find_map(|cell| parse(cell)) else { continue };
-            let clues = words(&row.join(" "));
-            let is_file =
-                link.path().rsplit_once('.').is_some_and(|(_, ending)| FILES.contains(&ending));
-            let is_command = COMMANDS.iter().any(|word| clues.contains(*word));
-            if link.origin() == page.origin()
-                && !is_file
-                && !is_command
-                && self.seen.insert(link.clone())
-            {
-                self.waiting.push((clues.intersection(&self.query).count(), link));
-            }
-        }
-    }
-
-    /// The pages to read next, the most promising first.
-    pub fn next_level(&mut self) -> Vec<String> {
-        self.waiting.sort_by_key(|(fit, _)| std::cmp::Reverse(*fit));
-        let count = self.pages_left.min(self.waiting.len());
-        self.pages_left -= count;
-        self.waiting.drain(..count).map(|(_, link)| link.into()).collect()
-    }
-
-    pub fn unvisited(&self) -> usize {
-        self.waiting.len()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -190,24 +125,5 @@ mod tests {
             assert_eq!(results.markdown, "[Images] [A](https://a.example/) é");
             assert_eq!(results.links, ["https://a.example/"]);
         }
-    }
-
-    #[test]
-    fn a_crawl_follows_the_best_harmless_links_on_its_own_site() {
-        let links = [
-            ("About", "https://a.example/about"),
-            ("About us", "https://a.example/about#team"),
-            ("Top", "https://a.example/#top"),
-            ("Sign out", "https://a.example/bye"),
-            ("Kit", "https://a.example/kit.zip"),
-            ("Prices", "https://b.example/prices"),
-            ("Jobs", "https://a.example/jobs"),
-            ("Our prices", "https://a.example/p"),
-        ];
-        let mut frontier = Frontier::new(Some("prices"), 3);
-        frontier
-            .add("https://a.example/", &links.map(|(text, link)| vec![text.into(), link.into()]));
-        assert_eq!(frontier.next_level(), ["https://a.example/p", "https://a.example/about"]);
-        assert_eq!((frontier.next_level().len(), frontier.unvisited()), (0, 1));
     }
 }
