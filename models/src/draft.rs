@@ -8,7 +8,7 @@ use protocol::{
 };
 use serde_json::{Value, json};
 
-use crate::{failure::Failure, history, think::ThinkFilter};
+use crate::{endpoint::is_in_the_cloud, failure::Failure, history, think::ThinkFilter};
 
 /// No tokenizer packs this many characters of real text into a token, on average.
 const MOST_CHARACTERS_PER_TOKEN: usize = 8;
@@ -109,7 +109,7 @@ impl<'a> Draft<'a> {
 
     /// Self-hosted servers may drop the start of a long prompt and still answer with success.
     fn truncation_warning(&self) -> Option<String> {
-        let self_hosted = self.model.provider.preset().key_page.is_none();
+        let self_hosted = !is_in_the_cloud(self.model.provider);
         let fewest = (characters(self.prompt) / MOST_CHARACTERS_PER_TOKEN) as u64;
         let read = self.usage.input;
         (self_hosted && fewest >= 256 && (1..fewest).contains(&read)).then(|| {

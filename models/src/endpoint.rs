@@ -65,8 +65,8 @@ impl Endpoint {
 
     /// Sends a request that may set a model to work. Fails unless the status is a success.
     pub async fn send(&self, request: Request) -> Result<Response, Failure> {
-        let in_the_cloud = self.provider.preset().key_page.is_some();
-        self.send_within(if in_the_cloud { CLOUD_SILENCE } else { LOCAL_SILENCE }, request).await
+        let silence = if is_in_the_cloud(self.provider) { CLOUD_SILENCE } else { LOCAL_SILENCE };
+        self.send_within(silence, request).await
     }
 
     /// A short request for JSON: a POST if there is a body, else a GET.
@@ -131,6 +131,11 @@ impl Endpoint {
         }
         Ok(headers)
     }
+}
+
+/// The others, which need no key, are run by the user.
+pub(crate) fn is_in_the_cloud(provider: Provider) -> bool {
+    provider.preset().key_page.is_some()
 }
 
 fn header_value(text: &str) -> Option<HeaderValue> {

@@ -26,7 +26,6 @@ impl Client {
         outcome.map_err(|failure| failure.explain(&self.endpoint, model))
     }
 
-    /// Removes a model.
     pub async fn delete(&self, model: &str) -> Result<(), ModelError> {
         let outcome = self.manage(Method::DELETE, "api/delete", model).await;
         let finished = async { Events::of(outcome?, self.endpoint.provider)?.next().await };

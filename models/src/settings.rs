@@ -3,7 +3,7 @@
 use std::{
     cell::RefCell,
     collections::{BTreeMap, BTreeSet},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    rc::Rc,
 };
 
 use protocol::model::ModelErrorKind;
@@ -45,7 +45,6 @@ impl Setting {
                 "'reasoning' is unsupported",
             ],
             Setting::Binding => &["block_binding", "anthropic-beta"],
-
             Setting::Effort => &["effort", "thinking_level", "thinking level", "thinkinglevel"],
             Setting::Thinking => &["think", "reasoning", "chat_template_kwargs"],
             Setting::StreamUsage => &["stream_options", "include_usage"],
@@ -100,22 +99,18 @@ impl Settings {
 
 /// The settings that each model has refused.
 #[derive(Clone, Default)]
-pub(crate) struct Refusals(Arc<Mutex<BTreeMap<String, BTreeSet<Setting>>>>);
+pub(crate) struct Refusals(Rc<RefCell<BTreeMap<String, BTreeSet<Setting>>>>);
 
 impl Refusals {
     pub fn settings_for(&self, model: &str) -> Settings {
         Settings {
-            dropped: self.by_model().get(model).cloned().unwrap_or_default(),
+            dropped: self.0.borrow().get(model).cloned().unwrap_or_default(),
             ..Settings::default()
         }
     }
 
     /// Call it after a success, which is what proves that the settings were to blame.
     pub fn remember(&self, model: &str, settings: &Settings) {
-        self.by_model().entry(model.to_owned()).or_default().extend(&settings.lasting);
-    }
-
-    fn by_model(&self) -> MutexGuard<'_, BTreeMap<String, BTreeSet<Setting>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.borrow_mut().entry(model.to_owned()).or_default().extend(&settings.lasting);
     }
 }

@@ -37,9 +37,7 @@ impl Default for Chat {
 impl Adapter for Chat {
     fn post(&self, request: &Request) -> Post {
         let provider = request.model.provider;
-        let system = request.system().map(|text| json!({ "role": "system", "content": text }));
-        let history = request.prompt.messages.iter().flat_map(messages);
-        let messages: Value = system.into_iter().chain(history).collect();
+        let messages = request.messages(messages);
         let mut body = json!({ "model": request.model.id, "stream": true, "messages": messages });
         if let Some(tools) = request.tools(nested_function) {
             body["tools"] = tools;

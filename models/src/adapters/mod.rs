@@ -9,13 +9,14 @@ mod responses;
 
 use protocol::{
     file::Image,
-    model::{CallResult, Prompt, ToolSpec},
+    model::{CallResult, Message, Prompt, ToolSpec},
     provider::{ModelName, Provider},
 };
 use serde_json::{Value, json};
 
 use crate::{
     draft::Draft,
+    endpoint::is_in_the_cloud,
     failure::Failure,
     schema,
     settings::{Setting, Settings},
@@ -38,7 +39,7 @@ impl Request<'_> {
 
     /// The limit of a constrained reply is sized for the JSON alone.
     fn max_output_tokens(&self) -> u32 {
-        let in_the_cloud = self.model.provider.preset().key_page.is_some();
+        let in_the_cloud = is_in_the_cloud(self.model.provider);
         let room =
             if in_the_cloud && self.prompt.reply_schema.is_some() { ROOM_TO_REASON } else { 0 };
         self.prompt.max_output_tokens.saturating_add(room)
@@ -51,6 +52,12 @@ impl Request<'_> {
 
     fn system(&self) -> Option<&str> {
         Some(self.prompt.system).filter(|system| !system.trim().is_empty())
+    }
+
+    /// The conversation after a system message, as Chat Completions and Ollama take it.
+    fn messages(&self, write: fn(&Message) -> Vec<Value>) -> Value {
+        let system = self.system().map(|text| json!({ "role": "system", "content": text }));
+        system.into_iter().chain(self.prompt.messages.iter().flat_map(write)).collect()
     }
 
     fn reply_schema(&self) -> Option<&Value> {
@@ -106,10 +113,9 @@ fn data_url(image: &Image) -> String {
 /// A tool as Chat Completions and Ollama declare it.
 fn nested_function(tool: &ToolSpec) -> Value {
     let parameters = schema::for_tool(&tool.schema);
-    json!({
-        "type": "function",
-        "function": { "name": tool.name, "description": tool.description, "parameters": parameters },
-    })
+    let function =
+        json!({ "name": tool.name, "description": tool.description, "parameters": parameters });
+    json!({ "type": "function", "function": function })
 }
 
 /// A result's text, for formats with no flag for an error.

@@ -23,13 +23,14 @@ pub(super) struct Ollama {
 impl Adapter for Ollama {
     fn post(&self, request: &Request) -> Post {
         let prompt = request.prompt;
-        let system = request.system().map(|text| json!({ "role": "system", "content": text }));
-        let history = prompt.messages.iter().flat_map(messages);
         let mut body = json!({
             "model": request.model.id,
             "stream": true,
-            "messages": system.into_iter().chain(history).collect::<Value>(),
-            "options": { "num_ctx": prompt.context_tokens, "num_predict": prompt.max_output_tokens },
+            "messages": request.messages(messages),
+            "options": {
+                "num_ctx": prompt.context_tokens,
+                "num_predict": prompt.max_output_tokens,
+            },
             // Otherwise an overflow silently drops the oldest messages, and the task with them.
             "truncate": false,
             "shift": false,

@@ -39,7 +39,6 @@ impl Adapter for Responses {
             let limit = request.max_output_tokens().max(FEWEST_OUTPUT_TOKENS);
             body["max_output_tokens"] = limit.into();
         }
-
         if request.send(Setting::Thinking) {
             body["reasoning"]["summary"] = "auto".into();
         }
