@@ -31,7 +31,8 @@ pub trait Journal {
 }
 
 /// What a call reports if its run ends while it is under way.
-pub(crate) const CUT_OFF: &str = "Outcome unknown: the run ended while this was under way. Look at the page before repeating it.";
+pub(crate) const CUT_OFF: &str = "Outcome unknown: the run ended while this was under way. Look \
+    at the page before repeating it.";
 
 pub struct Conversation {
     chat: RefCell<Chat>,

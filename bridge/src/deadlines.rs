@@ -9,6 +9,9 @@ pub const CONNECT: Duration = Duration::from_secs(10);
 /// In a running browser a dead worker is woken by an alarm, which Chrome may hold back for 30 s.
 pub const RECONNECT: Duration = Duration::from_secs(35);
 
+/// The pause between two attempts to connect. A failed one costs next to nothing.
+pub const RETRY: Duration = Duration::from_millis(15);
+
 /// A new profile on a busy machine starts far more slowly than a used one.
 pub const LAUNCH: Duration = Duration::from_secs(45);
 

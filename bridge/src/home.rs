@@ -56,16 +56,9 @@ impl Home {
         let path = self.folder(SECRETS)?.join(format!("{}.json", file_name(client)));
         match read(&path)? {
             Some(secret) => Ok(secret),
-            None => write_once(&path, token()),
+            None => write_once(&path, relay::generate_secret()),
         }
     }
-}
-
-/// 128 random bits as text.
-pub(crate) fn token() -> String {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).expect("the system has a source of randomness");
-    format!("{:032x}", u128::from_ne_bytes(bytes))
 }
 
 /// Escapes `name` so that it is one path component, and differs from every other name's even

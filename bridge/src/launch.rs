@@ -3,20 +3,14 @@
 use std::{
     convert::Infallible,
     ffi::OsString,
-    fs::{self, File},
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
 use launcher::{Browser, Options, Profile};
 use tempfile::TempDir;
 
-use crate::{
-    client::Demands,
-    home::{Home, file_name},
-    install,
-    private::Private,
-};
+use crate::{client::Demands, home::Home, install, private::Private};
 
 /// Left alone, a headless window is 780 pixels wide, and sites show their tablet layout.
 const HEADLESS_SCREEN: [&str; 2] = ["--window-size=1280,720", "--screen-info={1280x720}"];
@@ -114,47 +108,4 @@ impl Launch {
         );
         Ok(folder)
     }
-}
-
-/// The name under which other commands find a private browser, for as long as this is held.
-pub struct Listing {
-    path: PathBuf,
-    _lock: File,
-}
-
-impl Listing {
-    pub fn reserve(home: &Home, name: &str) -> Result<Self> {
-        if home.choose(Some(name)).is_ok() {
-            bail!("One of your own browser profiles is named \"{name}\". Choose another --name.");
-        }
-        home.folder("private")?;
-        let path = listing_file(home, name);
-        let lock = File::create(path.with_extension("lock"))?;
-        lock.try_lock().ok().with_context(|| format!("A browser named \"{name}\" is running."))?;
-        crate::home::remove(&path)?;
-        Ok(Self { path, _lock: lock })
-    }
-
-    pub fn publish(&self, private: &Private) -> Result<()> {
-        Ok(crate::home::write(&self.path, private)?)
-    }
-
-    /// A listing counts only while its launcher holds the lock: a killed one leaves its files.
-    pub fn find(home: &Home, name: &str) -> Result<Option<Private>> {
-        let path = listing_file(home, name);
-        let held =
-            File::open(path.with_extension("lock")).is_ok_and(|f| f.try_lock_shared().is_err());
-        Ok(if held { crate::home::read(&path)? } else { None })
-    }
-}
-
-impl Drop for Listing {
-    fn drop(&mut self) {
-        fs::remove_file(&self.path).ok();
-        fs::remove_file(self.path.with_extension("lock")).ok();
-    }
-}
-
-fn listing_file(home: &Home, name: &str) -> PathBuf {
-    home.path().join("private").join(format!("{}.json", file_name(&name.to_lowercase())))
 }

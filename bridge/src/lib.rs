@@ -10,6 +10,7 @@ pub mod home;
 mod host;
 pub mod install;
 mod launch;
+mod listing;
 mod mcp;
 pub mod private;
 pub mod profile;

@@ -5,11 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use relay::generate_secret;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     error::Result,
-    home::{self, Home, token},
+    home::{self, Home},
 };
 
 /// Set by the launcher in the browser's environment, which its host inherits. No client can
@@ -30,7 +31,8 @@ pub struct Private {
 impl Private {
     /// Keeps its state in `folder`, which the caller removes.
     pub fn create(folder: &Path, throwaway: bool, headless: bool) -> Result<Self> {
-        let private = Self { folder: folder.to_owned(), throwaway, headless, secret: token() };
+        let private =
+            Self { folder: folder.to_owned(), throwaway, headless, secret: generate_secret() };
         private.home().folder("")?;
         home::write(&folder.join("private.json"), &private)?;
         Ok(private)

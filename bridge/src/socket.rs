@@ -8,6 +8,7 @@ use interprocess::local_socket::{
     tokio::{Listener, Stream, prelude::*},
 };
 use protocol::bridge::MAX_MESSAGE_BYTES;
+use relay::generate_secret;
 use serde::Serialize;
 use tokio::{io::AsyncWrite, sync::mpsc};
 use tokio_util::{
@@ -17,7 +18,7 @@ use tokio_util::{
 
 use crate::{
     error::Result,
-    home::{Home, SOCKETS, token},
+    home::{Home, SOCKETS},
 };
 
 /// Native messaging's framing, which the sockets use too: a 32-bit length in native byte order.
@@ -48,10 +49,10 @@ pub(crate) fn writer(
 /// An address that only those who can read `home` will learn.
 pub(crate) fn new_address(home: &Home) -> Result<std::path::PathBuf> {
     if cfg!(windows) {
-        return Ok(format!(r"\\.\pipe\outrigger-{}", token()).into());
+        return Ok(format!(r"\\.\pipe\outrigger-{}", generate_secret()).into());
     }
     // A socket's whole path must fit in about 100 bytes.
-    Ok(home.folder(SOCKETS)?.join(&token()[..8]))
+    Ok(home.folder(SOCKETS)?.join(&generate_secret()[..8]))
 }
 
 pub(crate) fn listen(address: &Path) -> io::Result<Listener> {

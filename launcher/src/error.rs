@@ -7,7 +7,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
-        "No browser was found. Install Chrome or Chromium, or set OUTRIGGER_BROWSER to its executable."
+        "No browser was found. Install Chrome or Chromium, or set OUTRIGGER_BROWSER to its \
+         executable."
     )]
     NoBrowser,
     #[error("OUTRIGGER_BROWSER is `{0}`, which is not a program. Correct it or unset it.")]

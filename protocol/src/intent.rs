@@ -61,7 +61,7 @@ pub struct Control {
     pub role: String,
     /// The accessible name, or empty if the page gives none.
     pub name: String,
-    /// Other clues to its purpose: visible text that differs from the name, title, id, icon classes.
+    /// Other clues to its purpose: its title, id and icon classes, and text that is not its name.
     pub hints: Vec<String>,
     pub kind: ControlKind,
     /// Where a link leads.

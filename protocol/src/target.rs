@@ -193,10 +193,9 @@ impl fmt::Display for Target {
 /// The characters of `text` that count when names are compared: not case, spacing, the style of
 /// quotation marks, or the private glyphs of icon fonts.
 pub fn significant(text: &str) -> impl Iterator<Item = char> + '_ {
-    let counts = |c: &char| {
-        !c.is_whitespace()
-            && !matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{feff}' | '\u{e000}'..='\u{f8ff}')
-    };
+    let is_invisible = |c| matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{feff}');
+    let is_icon = |c| matches!(c, '\u{e000}'..='\u{f8ff}');
+    let counts = move |&c: &char| !c.is_whitespace() && !is_invisible(c) && !is_icon(c);
     text.chars().filter(counts).flat_map(char::to_lowercase).map(|c| match c {
         '‘' | '’' => '\'',
         '“' | '”' => '"',

@@ -128,7 +128,8 @@ fn root(entries: &[Entry], times: (Timestamp, Timestamp)) -> Span {
 fn generation(call: &Generation, run_ended: Timestamp) -> Span {
     let Usage { input, cached, output, cost } = call.usage;
     // Langfuse adds the kinds up, so cached tokens are not also counted as input.
-    let usage = json!({ "input": input.saturating_sub(cached), "input_cached_tokens": cached, "output": output });
+    let fresh = input.saturating_sub(cached);
+    let usage = json!({ "input": fresh, "input_cached_tokens": cached, "output": output });
     let calls: Vec<&str> = call.calls.iter().map(|name| known(name)).collect();
     let mut attributes = vec![
         ("model.name", call.model.id.clone()),

@@ -1,7 +1,6 @@
-//! Makes the calls of one turn, and decides whether the job has ended and how.
+//! Makes the calls of one turn.
 
 use protocol::{
-    approval::Card,
     chat::{Activity, Body, Outcome, PlanStep, ToolRow},
     model::{Call, CallResult, Message, Reply},
     output::{Output, Status},
@@ -17,10 +16,13 @@ use protocol::{
 };
 use serde_json::Value;
 
-use super::{Ending, Progress, Run};
+use super::{ending::literal, Ending, Progress, Run};
 use crate::{context, conversation::CUT_OFF, loops::Repetition, prompt::as_data, reply, small};
 
 const NOT_RUN: &str = "Not run, because an earlier call failed or the run ended.";
+const REPEATING: &str =
+    "\nYou are repeating yourself and nothing changes. Try another way, or stop and say why.";
+const STUCK: &str = "The agent repeats the same steps with no effect. Tell it what to try instead.";
 
 enum Parsed {
     Agent(AgentCall),
@@ -171,10 +173,8 @@ impl Run<'_> {
         }
         match progress.loops.observe(call, &output.text) {
             Repetition::None => {}
-            Repetition::Warn => text.push_str("\nYou are repeating yourself and nothing changes. Try another way, or stop and say why."),
-            Repetition::Pause => {
-                ending = Some(Ending::new(Outcome::Blocked, "The agent repeats the same steps with no effect. Tell it what to try instead."));
-            }
+            Repetition::Warn => text.push_str(REPEATING),
+            Repetition::Pause => ending = Some(Ending::new(Outcome::Blocked, STUCK)),
         }
         if let Some(script) = &mut progress.script
             && let Some(mode) = script.record(call, &output, &text)
@@ -272,44 +272,6 @@ impl Run<'_> {
         }
         output
     }
-
-    /// The model's claim stands only if the record bears it out.
-    fn verify(&self, claim: Claim, progress: &Progress) -> Ending {
-        let doubt = (self
-            .gate
-            .failed_commit()
-            .map(|step| format!("this step was not seen to succeed: {step}")))
-        .or_else(|| {
-            progress.failure.as_ref().map(|tool| format!("its last `{tool}` did not succeed"))
-        })
-        .or_else(|| progress.refusal.as_ref().map(|tool| format!("`{tool}` was refused")))
-        .or_else(|| progress.script.as_ref()?.doubt());
-        match (claim, doubt) {
-            (Claim::Done, None) => {
-                self.conversation
-                    .change(|chat| chat.plan.iter_mut().for_each(|step| step.done = true));
-                Ending::new(Outcome::Done, "")
-            }
-            (Claim::Done, Some(doubt)) => Ending::new(
-                Outcome::Partial,
-                format!("Not verified, because {doubt}. Check the page."),
-            ),
-            (Claim::Partial, _) => {
-                Ending::new(Outcome::Partial, "The agent did only part of the job.")
-            }
-            (Claim::Blocked, _) => {
-                Ending::new(Outcome::Blocked, "The agent cannot go on without you.")
-            }
-            (Claim::Failed, _) => Ending::new(Outcome::Failed, "The agent could not do the job."),
-        }
-    }
-
-    /// After a denial the model gets no turn in which to try another way.
-    pub(super) fn stop_if_denied(&self) -> Result<(), Ending> {
-        let Some(card) = self.gate.take_denial() else { return Ok(()) };
-        self.say(&what_would_have_happened(&card));
-        Err(Ending::new(Outcome::Blocked, "You denied a step. Say how to go on."))
-    }
 }
 
 fn row(call: &Call, status: Option<Status>, result: &str) -> Body {
@@ -335,28 +297,4 @@ fn question(AskUser { question, choices }: &AskUser) -> (String, String) {
         format!("{question}\n{}", list(|choice| format!("[ ] {}", literal(choice)))),
         format!("The user was asked, and ticks by number:{}", list(|choice| clip(choice, 60))),
     )
-}
-
-fn what_would_have_happened(card: &Card) -> String {
-    let details = card.details.iter().map(|field| {
-        format!("\n- {}: {}", literal(&field.label), literal(&clip(&field.value, 200)))
-    });
-    format!(
-        "I stopped before this step, and did not take it: {} on {}.\n{}",
-        literal(&card.action),
-        literal(&card.origin),
-        details.collect::<String>()
-    )
-}
-
-/// Page text as Markdown that means just that text.
-pub(crate) fn literal(text: &str) -> String {
-    let escaped = |c: char| {
-        "\\`*_[]<>#&!~|".contains(c).then_some('\\').into_iter().chain([if c == '\n' {
-            ' '
-        } else {
-            c
-        }])
-    };
-    text.chars().flat_map(escaped).collect()
 }

@@ -4,6 +4,7 @@
 //! way, and [`Conversation::end`] then settles the rows left open.
 
 mod calls;
+mod ending;
 mod offers;
 mod recall;
 #[cfg(test)]
@@ -21,7 +22,7 @@ use protocol::{
 };
 use serde_json::{Value, json};
 
-pub(crate) use self::calls::literal;
+pub(crate) use self::ending::literal;
 use crate::{
     Browser, Clock, Conversation, Model, Profile, Services, context, gate::Gate, loops::Loops,
     prompt::as_data, small::Script,
@@ -31,6 +32,8 @@ use crate::{
 const MAX_TURNS: usize = 200;
 /// How many turns in a row may be spent on mending a malformed reply.
 const MAX_REPAIRS: usize = 2;
+const UNUSABLE: &str =
+    "The model keeps writing unusable replies. Try again, or pick a stronger model.";
 
 /// What sets a run off.
 #[derive(Clone, Debug, Default)]
@@ -116,10 +119,7 @@ impl Run<'_> {
                 return ending;
             }
             if progress.repairs > MAX_REPAIRS {
-                return Ending::new(
-                    Outcome::Failed,
-                    "The model keeps writing unusable replies. Try again, or pick a stronger model.",
-                );
+                return Ending::new(Outcome::Failed, UNUSABLE);
             }
         }
         Ending::new(
@@ -139,12 +139,14 @@ impl Run<'_> {
                 chat.plan.clear();
             }
         });
+        let tokens = self.profile.result_tokens();
         let page = match (&script, mode) {
             _ if task.blank => "The tab is empty.".into(),
             (Some(script), Mode::Inspect) => {
-                self.observe("read_page", json!({ "query": script.request(), "max_tokens": self.profile.result_tokens() })).await?
+                let arguments = json!({ "query": script.request(), "max_tokens": tokens });
+                self.observe("read_page", arguments).await?
             }
-            (Some(_), _) => self.observe("snapshot", json!({ "max_tokens": self.profile.result_tokens() })).await?,
+            (Some(_), _) => self.observe("snapshot", json!({ "max_tokens": tokens })).await?,
             (None, _) => self.observe("snapshot", json!({})).await?,
         };
         let data = as_data(&[task.data, vec![page]].concat().join("\n\n"));
@@ -186,9 +188,10 @@ impl Run<'_> {
     }
 
     fn say(&self, text: &str) {
-        let repeated = matches!(self.conversation.entries().last(), Some(entry) if entry.body == Body::Assistant { text: text.into() });
+        let body = Body::Assistant { text: text.into() };
+        let repeated = self.conversation.entries().last().is_some_and(|last| last.body == body);
         if !text.trim().is_empty() && !repeated {
-            self.conversation.push(Body::Assistant { text: text.into() });
+            self.conversation.push(body);
         }
     }
 }

@@ -31,11 +31,11 @@ impl Run<'_> {
         Some(text)
     }
 
-    pub(super) fn has_told(&self, heading: &str) -> bool {
+    pub(super) fn has_told(&self, words: &str) -> bool {
         self.conversation.history().iter().any(|message| match message {
-            Message::User { text, .. } => text.contains(heading),
+            Message::User { text, .. } => text.contains(words),
             Message::Results { results } => {
-                results.iter().any(|result| result.text.contains(heading))
+                results.iter().any(|result| result.text.contains(words))
             }
             Message::Assistant(_) => false,
         })

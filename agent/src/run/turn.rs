@@ -15,7 +15,7 @@ const MAX_RETRIES: u32 = 4;
 const LONGEST_WAIT_MS: u64 = 5 * 60 * 1000;
 
 impl Run<'_> {
-    /// Gets the model's next turn and adds it to the history.
+    /// Gets the model's next reply, trying again after a failure that may pass.
     pub(super) async fn turn(&self, progress: &mut Progress) -> Result<Reply, Ending> {
         let mut retries = 0;
         let mut compacted = false;

@@ -9,7 +9,8 @@ use crate::{
     client::{Caller, Destination},
     deadlines,
     home::Home,
-    launch::{Launch, Listing},
+    launch::Launch,
+    listing::Listing,
 };
 
 /// What shells report for a command that Ctrl-C ended.
@@ -117,7 +118,11 @@ pub(super) fn signals() -> Result<impl Future<Output = ()>> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut hang_up = signal(SignalKind::hangup())?;
     Ok(async move {
-        tokio::select! { _ = interrupt.recv() => {} _ = terminate.recv() => {} _ = hang_up.recv() => {} }
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = hang_up.recv() => {}
+        }
     })
 }
 

@@ -45,7 +45,8 @@ pub async fn follow(mut call: Call, yes: bool, show_steps: bool) -> Output {
             event = call.next() => event,
             line = typed, if open.is_some() => {
                 if let Some(approval) = open.take() {
-                    call.answer(&approval, decide(&line.unwrap_or_default(), approval.card.grantable));
+                    let decision = decide(&line.unwrap_or_default(), approval.card.grantable);
+                    call.answer(&approval, decision);
                 }
                 continue;
             }

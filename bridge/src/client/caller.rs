@@ -1,12 +1,10 @@
 //! Who is calling which browser.
 
 use protocol::bridge::Hello;
+use relay::generate_secret;
 
 use super::{Client, Destination};
-use crate::{
-    error::Result,
-    home::{Home, token},
-};
+use crate::{error::Result, home::Home};
 
 /// What the command line says about a client, before the client says anything itself.
 #[derive(Clone, Debug)]
@@ -39,7 +37,7 @@ impl Caller {
         let hello = Hello {
             name,
             secret,
-            session: session.map_or_else(token, str::to_owned),
+            session: session.map_or_else(generate_secret, str::to_owned),
             lingers: session.is_some(),
             can_answer: can_ask || self.yes,
             headless: private.is_some_and(|private| private.headless),

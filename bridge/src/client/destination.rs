@@ -1,6 +1,6 @@
 //! The one browser profile that a client talks to.
 
-use std::{sync::OnceLock, time::Duration};
+use std::sync::OnceLock;
 
 use tokio::sync::{mpsc, oneshot};
 
@@ -108,7 +108,7 @@ impl Destination {
                     if self.private.is_some() || install::is_installed(&self.home)? => {}
                 Err(error) => return Err(error),
             }
-            tokio::time::sleep(Duration::from_millis(15)).await;
+            tokio::time::sleep(deadlines::RETRY).await;
         }
     }
 }

@@ -9,6 +9,7 @@ use std::{
 };
 
 use protocol::approval::{Approval, Card, Decision};
+use relay::generate_secret;
 use rmcp::{
     ErrorData, RoleServer,
     model::{
@@ -19,7 +20,7 @@ use rmcp::{
     service::RequestContext,
 };
 
-use crate::{client::Call, deadlines, home::token, wording};
+use crate::{client::Call, deadlines, wording};
 
 const QUESTION: &str = "approval";
 const ALWAYS: &str = "always";
@@ -87,7 +88,7 @@ impl Paused {
         approval: Approval,
     ) -> InputRequiredResult {
         let questions = [(QUESTION.into(), InputRequest::Elicitation(question(&approval.card)))];
-        let handle = token();
+        let handle = generate_secret();
         let pause =
             Pause { call, approval, tool: request.name.into(), arguments: request.arguments };
         self.0.lock().expect("no holder panics").insert(handle.clone(), pause);

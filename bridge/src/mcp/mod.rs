@@ -1,4 +1,5 @@
-//! The MCP server, on standard input and output or behind a relay. rmcp speaks both current revisions.
+//! The MCP server, on standard input and output or behind a relay. rmcp speaks both current
+//! revisions.
 
 mod elicitation;
 pub mod remote;

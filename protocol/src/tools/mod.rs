@@ -86,7 +86,8 @@ macro_rules! tools {
                 let name = match self {
                     $(Self::$variant(_) => $name,)*
                 };
-                Self::DECLARATIONS.iter().find(|tool| tool.name == name).expect("it is declared above")
+                let declared = Self::DECLARATIONS.iter().find(|tool| tool.name == name);
+                declared.expect("it is declared above")
             }
 
             /// Returns `None` if no tool of this family has that name.
@@ -94,8 +95,9 @@ macro_rules! tools {
                 name: &str,
                 arguments: &serde_json::Value,
             ) -> Option<Result<Self, $crate::tools::BadArguments>> {
+                use $crate::tools::parse_arguments;
                 match name {
-                    $($name => Some($crate::tools::parse_arguments($name, arguments).map(Self::$variant)),)*
+                    $($name => Some(parse_arguments($name, arguments).map(Self::$variant)),)*
                     _ => None,
                 }
             }
