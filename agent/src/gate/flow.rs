@@ -33,13 +33,13 @@ pub(super) struct Flow {
     /// Addresses that the model did not compose.
     given: BTreeSet<Url>,
     /// Origins in text that the model typed. A page may have made links of them.
-    typed: BTreeSet<String>,
+    pub typed: BTreeSet<String>,
     /// The origins that the model has handed any text, which their pages may now repeat.
     pub written: BTreeSet<String>,
     /// The origins that the call under way has read.
     pub just_read: BTreeSet<String>,
     /// The model has edited a page, so a link on it may be of its own making.
-    edited: bool,
+    pub edited: bool,
     /// The tabs that were open before the task.
     pub open_tabs: Tabs,
     /// The tabs that the chat has read, which are no longer the user's alone.
@@ -61,8 +61,8 @@ impl Flow {
             .filter(|address| address.starts_with("http"))
             .map(|address| origin_of(address))
             .collect();
-        let (sources, read_tabs) = (trail.sources.clone(), trail.read_tabs.clone());
-        Self { sources, read_tabs, written: trail.written.clone(), own, named, ..Self::default() }
+        let Trail { sources, read_tabs, written, typed, edited, .. } = trail.clone();
+        Self { sources, read_tabs, written, typed, edited, own, named, ..Self::default() }
     }
 
     pub fn within(&self, scope: &Scope, origin: &str) -> bool {

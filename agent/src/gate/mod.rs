@@ -81,6 +81,8 @@ pub struct Trail {
     sources: Sources,
     read_tabs: Tabs,
     written: BTreeSet<String>,
+    typed: BTreeSet<String>,
+    edited: bool,
     doubtful: Vec<Commit>,
 }
 
@@ -129,6 +131,8 @@ impl Gate {
             sources: flow.sources.clone(),
             read_tabs: flow.read_tabs.clone(),
             written: flow.written.clone(),
+            typed: flow.typed.clone(),
+            edited: flow.edited,
             doubtful,
         }
     }

@@ -12,9 +12,19 @@ use crate::memory::domain_of;
 
 /// Whether `origin` is on the user's own network, where pages are private without a sign-in.
 pub(crate) fn is_on_local_network(origin: &str) -> bool {
+    // Mesh VPNs number their machines in 100.64.0.0/10.
+    let is_local = |address: std::net::Ipv4Addr| {
+        address.is_private()
+            || address.is_link_local()
+            || matches!(address.octets(), [100, 64..128, ..])
+    };
     Url::parse(origin).is_ok_and(|url| match url.host() {
-        Some(Host::Ipv4(address)) => address.is_private() || address.is_link_local(),
-        Some(Host::Ipv6(address)) => address.is_unique_local() || address.is_unicast_link_local(),
+        Some(Host::Ipv4(address)) => is_local(address),
+        Some(Host::Ipv6(address)) => {
+            address.is_unique_local()
+                || address.is_unicast_link_local()
+                || address.to_ipv4_mapped().is_some_and(is_local)
+        }
         Some(Host::Domain(name)) => match name.trim_end_matches('.').rsplit_once('.') {
             Some((_, last)) => matches!(last, "local" | "internal" | "lan" | "corp" | "arpa"),
             None => name != "localhost",

@@ -20,7 +20,11 @@ impl Pattern {
     fn new(typed: &str) -> Self {
         let typed = typed.trim();
         let rest = typed.split_once("://").map_or(typed, |(_, rest)| rest);
-        let host = rest.split(['/', ':', '?', '#']).next().unwrap_or_default();
+        let host = match rest.starts_with('[') {
+            true => rest.split_inclusive(']').next(),
+            false => rest.split(['/', ':', '?', '#']).next(),
+        };
+        let host = host.unwrap_or_default();
         // Whoever writes `*.example.com` means the site, and so `example.com` too.
         let host = host.trim_start_matches("*.").trim_matches('.');
         let text =
@@ -91,7 +95,8 @@ impl Rules {
                 Err(Refusal(format!("{reason} Go to a web page instead.")))
             }
             Access::Sensitive { reason } => Err(Refusal(format!(
-                "{reason} It is never read or acted on. Only the user can exempt it, in Options → Safety."
+                "{reason} It is never read or acted on. Only the user can exempt it, in \
+                 Options → Safety."
             ))),
         }
     }
@@ -141,6 +146,14 @@ mod tests {
             let refusal = rules(&[], &[]).admit(address).unwrap_err();
             assert!(refusal.0.contains(rule), "{refusal}");
         }
+    }
+
+    #[test]
+    fn an_ipv6_address_can_be_made_sensitive() {
+        let rules = rules(&["https://[FD00:0::1]:8443/admin"], &[]);
+        assert!(
+            rules.admit("http://[fd00::1]/").is_err() && rules.admit("http://[fd00::2]/").is_ok()
+        );
     }
 
     #[test]

@@ -16,7 +16,7 @@ use protocol::{
 };
 use serde_json::Value;
 
-use super::{ending::literal, Ending, Progress, Run};
+use super::{Ending, Progress, Run, ending::literal};
 use crate::{context, conversation::CUT_OFF, loops::Repetition, prompt::as_data, reply, small};
 
 const NOT_RUN: &str = "Not run, because an earlier call failed or the run ended.";

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::dom::{sight::is_rendered, *};
 
 /// HTML allows a span of 1,000 columns, but no real table has one.
-const WIDEST: usize = 200;
+pub const WIDEST: usize = 200;
 
 pub struct Row {
     /// Its `aria-rowindex`, by which virtual grids say where it belongs.

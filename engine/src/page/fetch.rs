@@ -1,12 +1,14 @@
 //! Fetches from the worker, with the user's cookies.
 
+use futures::{StreamExt, stream};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
+use wasm_streams::ReadableStream;
 use web_sys::{RequestCredentials, RequestInit, Response, WorkerGlobalScope};
 
 use crate::failure::{Failure, Result};
 
-const MOST_BYTES: u32 = 50_000_000;
+const MOST_BYTES: usize = 50_000_000;
 
 pub fn worker() -> WorkerGlobalScope {
     js_sys::global().unchecked_into()
@@ -29,12 +31,17 @@ pub async fn response(url: &str) -> Result<Response> {
 /// The address after any redirects, and the body.
 pub async fn bytes(url: &str) -> Result<(String, Vec<u8>)> {
     let response = response(url).await?;
-    let body = js_sys::Uint8Array::new(&JsFuture::from(response.array_buffer()?).await?);
-    if body.length() > MOST_BYTES {
-        return Err(Failure::NotLoaded {
-            url: url.into(),
-            cause: "it is larger than 50 MB".into(),
-        });
+    let mut body = Vec::new();
+    let mut pieces =
+        stream::iter(response.body()).flat_map(|raw| ReadableStream::from_raw(raw).into_stream());
+    while let Some(piece) = pieces.next().await {
+        body.extend(js_sys::Uint8Array::new(&piece?).to_vec());
+        if body.len() > MOST_BYTES {
+            return Err(Failure::NotLoaded {
+                url: url.into(),
+                cause: "it is larger than 50 MB".into(),
+            });
+        }
     }
-    Ok((response.url(), body.to_vec()))
+    Ok((response.url(), body))
 }

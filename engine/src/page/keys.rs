@@ -180,6 +180,8 @@ pub fn command(key: &Key, modifiers: u8) -> Option<&'static str> {
         "KeyX" if primary && !shifted => "cut",
         "KeyV" if primary => "paste",
         "Insert" if shifted => "paste",
+        "Insert" if primary => "copy",
+        "Delete" if shifted && !primary => "cut",
         "KeyZ" if primary && shifted => "redo",
         "KeyZ" if primary => "undo",
         _ => return None,

@@ -1,5 +1,6 @@
 //! Reaching into a tab's frames.
 
+pub mod address;
 pub mod fetch;
 pub mod frame;
 pub mod input;
@@ -7,5 +8,6 @@ pub mod keys;
 pub mod link;
 pub mod locate;
 pub mod navigation;
+mod new_tabs;
 pub mod settle;
 pub mod view;

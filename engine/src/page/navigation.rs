@@ -1,17 +1,16 @@
-//! Loading pages, and following the page's own navigations and new tabs.
+//! Loading pages, and following the page's own navigations.
 
 use std::rc::Rc;
 
 use protocol::{
-    TabId,
     intent::{Deed, Intent},
     page::{Request, Settled},
     text::clip,
 };
 use serde_json::json;
-use url::Url;
 
 use super::{
+    address::{BLANK, web_address},
     frame::Frame,
     settle::{Mark, SETTLE_MS},
 };
@@ -29,45 +28,8 @@ use crate::{
 const COMMIT_MS: u32 = 30_000;
 /// A page that never stops loading is read after this long.
 const READY_MS: u32 = 2500;
-const START_MS: u32 = 2000;
-/// A new tab whose first answer is a download closes by itself within this time.
-const CLOSING_MS: u32 = 2000;
+pub(super) const START_MS: u32 = 2000;
 const MOST_REDIRECTS: usize = 6;
-pub const BLANK: &str = "about:blank";
-
-/// Reads an address as a person would type it.
-pub fn web_address(text: &str, base: Option<&str>) -> Result<String> {
-    let text = text.trim();
-    if text == BLANK {
-        return Ok(BLANK.into());
-    }
-    let host = text.split(['/', '?', '#']).next().unwrap_or_default();
-    let has_port = host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
-    let parsed = match Url::parse(text) {
-        Ok(url) if !has_port => Ok(url),
-        _ if host.is_empty() || host.starts_with('.') => Url::options()
-            .base_url(base.and_then(|base| Url::parse(base).ok()).as_ref())
-            .parse(text),
-        _ if has_port || host == "localhost" => Url::parse(&format!("http://{text}")),
-        _ if host.contains('.') => Url::parse(&format!("https://{text}")),
-        _ => Err(url::ParseError::RelativeUrlWithoutBase),
-    };
-    match parsed {
-        Ok(url) if text.is_empty() => {
-            Err(Failure::invalid(format!("The URL is empty. This page is {url}.")))
-        }
-        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url.into()),
-        Ok(url) => Err(protocol::intent::Refusal(format!(
-            "Only http and https addresses can be opened, not {}: ones.",
-            url.scheme()
-        ))
-        .into()),
-        Err(_) => Err(Failure::invalid(format!(
-            "{:?} is not a URL. Give one such as https://example.com/page.",
-            clip(text, 100)
-        ))),
-    }
-}
 
 impl Call<'_> {
     /// Clears opening an address from the current tab, if there is one, and returns it in full.
@@ -198,7 +160,7 @@ impl Call<'_> {
     }
 
     /// Waits until the top frame has a page worth reading, through any redirects by script.
-    async fn follow_top(
+    pub(super) async fn follow_top(
         &self,
         tab: &Rc<Tab>,
         mark: Mark,
@@ -258,97 +220,12 @@ impl Call<'_> {
         Ok(pending)
     }
 
-    async fn ready(&self, tab: &Rc<Tab>) -> Result<Settled> {
+    pub(super) async fn ready(&self, tab: &Rc<Tab>) -> Result<Settled> {
         let frame = Frame::top(tab).await?;
         if !frame.is_on_web() {
             return Err(Failure::Blank);
         }
         self.ask(&frame, Request::Ready { ms: READY_MS }).await
-    }
-
-    /// Takes on a tab that the page opened, and makes it the current one.
-    pub(super) async fn follow_new_tab(&self, opener: &Tab, id: TabId) -> Option<String> {
-        let tab = self.adopt(id, Some(opener.id)).await.ok()?;
-        let mark = tab.mark();
-        // A tab that was opened for a download may have closed before it was leased.
-        if chrome::tabs::get(id).await.is_err() {
-            self.holder.engine.on_removed(id);
-        }
-        // Its first navigation began before the lease did, so its events may have been missed.
-        for _ in 0..100 {
-            let arrived = Frame::top(&tab).await.is_ok_and(|frame| frame.url != BLANK);
-            if arrived || tab.until(30, |state| state.closed || state.load_error.is_some()).await {
-                break;
-            }
-        }
-        if let Ok(frame) = Frame::top(&tab).await
-            && self.supervisor.admit(&frame.url).is_ok()
-        {
-            tab.attach().await.ok();
-            self.ready(&tab).await.ok();
-            self.follow_top(&tab, tab.mark(), &mut Vec::new()).await.ok();
-        }
-        if tab.state().load_error.as_ref().is_some_and(|(_, error)| error.contains("ERR_ABORTED")) {
-            tab.until(CLOSING_MS, |state| state.closed).await;
-        }
-        if tab.state().closed {
-            let recent = downloads::since(self, mark.time - f64::from(SETTLE_MS)).await;
-            return Some(recent.unwrap_or_else(|| "It opened a tab that closed again.".into()));
-        }
-        Some(format!("It opened tab {id}, which is now the current tab."))
-    }
-
-    /// Makes a new tab this session's own, and its current one.
-    pub async fn adopt(&self, id: TabId, opener: Option<TabId>) -> Result<Rc<Tab>> {
-        self.holder.state.borrow_mut().opened.push((id, opener));
-        let tab = self.holder.switch_to(id)?;
-        let holder = self.holder.clone();
-        ignore(async move {
-            // Pop-up windows have no groups, and the user may have closed ours.
-            let known = holder.state.borrow().group;
-            let window = chrome::tabs::get(id).await?.window_id;
-            if let Some(group) = known
-                && let Ok(details) =
-                    chrome::call::<serde_json::Value, _>("tabGroups.get", (group,)).await
-                && details["windowId"] == window
-            {
-                return chrome::run("tabs.group", (json!({ "tabIds": [id], "groupId": group }),))
-                    .await;
-            }
-            let group: i32 = chrome::call(
-                "tabs.group",
-                (json!({ "tabIds": [id], "createProperties": { "windowId": window } }),),
-            )
-            .await?;
-            holder.state.borrow_mut().group = Some(group);
-            chrome::run(
-                "tabGroups.update",
-                (group, json!({ "title": clip(&holder.label, 30), "color": "cyan" })),
-            )
-            .await
-        });
-        Ok(tab)
-    }
-
-    /// Opens a blank tab in the background, beside the current one.
-    pub async fn open_blank(&self) -> Result<Rc<Tab>> {
-        let state = self.holder.state.borrow().clone();
-        let opener = state.current.filter(|_| !state.borrowed);
-        let window = match opener {
-            Some(id) => chrome::tabs::get(id).await.ok().map(|tab| tab.window_id),
-            None => None,
-        };
-        let created = chrome::tabs::create_hidden(BLANK, window).await?;
-        self.adopt_blank(created.id, opener).await
-    }
-
-    /// Adopts a tab that is loading a blank page, which must not be mistaken for the next one.
-    pub async fn adopt_blank(&self, id: TabId, opener: Option<TabId>) -> Result<Rc<Tab>> {
-        let tab = self.adopt(id, opener).await?;
-        if chrome::navigation::top_frame(id).await?.is_none_or(|frame| frame.url != BLANK) {
-            tab.until(START_MS, |state| state.generation(0) > 0 || state.closed).await;
-        }
-        Ok(tab)
     }
 }
 
@@ -363,35 +240,4 @@ fn http_error(tab: &Tab, mark: Mark) -> Option<String> {
         .filter(|exchange| exchange.kind == "Document" && exchange.url == shown)
         .last()?;
     page.status.filter(|status| *status >= 400).map(|status| format!("HTTP {status}"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn addresses_are_read_as_typed() {
-        for (text, expected) in [
-            (" example.com/a ", "https://example.com/a"),
-            ("localhost:3000/a", "http://localhost:3000/a"),
-            ("/b?c=1", "https://site.test/b?c=1"),
-            ("HTTP://Example.com", "http://example.com/"),
-        ] {
-            assert_eq!(web_address(text, Some("https://site.test/a")).unwrap(), expected);
-        }
-    }
-
-    #[test]
-    fn only_the_web_can_be_opened() {
-        for text in [
-            "javascript:alert(1)",
-            "file:///etc/hosts",
-            "chrome://settings",
-            "data:text/html,a",
-            "two words",
-            "",
-        ] {
-            assert!(web_address(text, Some("https://site.test/")).is_err(), "{text}");
-        }
-    }
 }

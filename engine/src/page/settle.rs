@@ -279,7 +279,7 @@ fn label(exchange: &Exchange) -> String {
 fn is_write(exchange: &Exchange, frame: &Frame) -> bool {
     let site = |address: &str| {
         let url = url::Url::parse(address).ok()?;
-        Some(url.host_str()?.rsplit('.').take(2).map(str::to_owned).collect::<Vec<_>>())
+        Some(url.domain().and_then(psl::domain_str).or(url.host_str())?.to_owned())
     };
     !matches!(exchange.method.as_str(), "GET" | "HEAD" | "OPTIONS")
         && (exchange.kind == "Document"

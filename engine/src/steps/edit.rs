@@ -1,8 +1,7 @@
 //! Steps that put a value in a field.
 
 use protocol::{
-    intent::{ControlKind, Secret},
-    page::{Caret, Entry, Input, Operation, Problem, Purpose, Reach},
+    page::{Caret, Entry, Input, Operation, Purpose, Reach},
     step::Action,
     target::{Target, quote},
     text::clip,
@@ -14,7 +13,6 @@ use super::{
     readback::{Kept, compare},
 };
 use crate::{
-    call::origin_of,
     failure::{Failure, Result},
     page::{
         keys::Chord,
@@ -201,110 +199,5 @@ impl Run<'_> {
             )));
         }
         Ok(format!("Pasted into {}.", field.aim.line))
-    }
-
-    pub(super) async fn upload(&self) -> Result<String> {
-        let names = self.required_value("the name of an attached file")?;
-        // A name may hold a comma, so it is a list only if it is not a name.
-        let files = match self.call.supervisor.file(names).await {
-            Ok(file) => vec![file],
-            Err(_) if names.contains([',', '\n']) => {
-                futures::future::try_join_all(
-                    names.split([',', '\n']).map(|name| self.call.supervisor.file(name.trim())),
-                )
-                .await?
-            }
-            Err(refusal) => return Err(refusal.into()),
-        };
-        let target = self.target()?.unwrap_or_else(|| Target::Css("input[type=file]".into()));
-        let target = self.locate(&target, Purpose::Edit, Reach::Keyboard).await?;
-        let target = self.clear(target, Action::Upload, Some(names)).await?;
-        let mark = self.arm(&target).await?;
-        match self.operate_last(&target, Operation::Upload(files.clone())).await {
-            // Some buttons make their file input only when pressed.
-            Err(Failure::Page(Problem::Unsuited(_)))
-                if target.aim.control.kind == ControlKind::Button =>
-            {
-                self.click_as(
-                    self.call.aim(&target.frame, target.aim.element, Reach::Press).await?,
-                    Action::Click,
-                    None,
-                )
-                .await?;
-                self.record.borrow_mut().remarks.clear();
-                self.operate_last(&target, Operation::Upload(files)).await?
-            }
-            other => other?,
-        };
-        self.conclude(&target, mark, Patience::Caused, false).await?;
-        Ok(format!("Gave {} to {}.", quote(names), target.aim.line))
-    }
-
-    /// Fills whichever of the two fields the page shows, since many ask for them in turn.
-    pub(super) async fn login(&self) -> Result<String> {
-        const PASSWORD: &str = "input[type=password]:not([autocomplete~=new-password]),input[autocomplete~=current-password]";
-        const USERS: [&str; 3] = [
-            "input[autocomplete~=username]",
-            "form:has([type=password]) input:is([type=email],[type=text],[type=tel],:not([type]))",
-            "input:is([type=email],[name*=user i],[name*=login i],[name*=email i],[id*=user i],[id*=email i]):not([type=password],[type=hidden],[type=checkbox],[type=submit])",
-        ];
-        let top = self.page().await?;
-        self.call.prefer_debugger(&top.tab).await?;
-        let first_usable = async |selector: &str, frame: &crate::page::frame::Frame| {
-            for (frame, found) in self
-                .call
-                .search(frame, &Target::Css(selector.into()), Purpose::Edit)
-                .await
-                .ok()?
-                .matches
-            {
-                if let Ok(field) = self.call.aim(&frame, found.element, Reach::Keyboard).await
-                    && !field.aim.read_only
-                {
-                    return Some(field);
-                }
-            }
-            None
-        };
-        let password = first_usable(PASSWORD, &top)
-            .await
-            .filter(|field| field.aim.control.secret == Some(Secret::Password));
-        let home = password.as_ref().map_or(top.clone(), |field| field.frame.clone());
-        let mut user = None;
-        for selector in USERS {
-            user = first_usable(selector, &home).await.filter(|field| {
-                field.frame.document == home.document && field.aim.control.secret.is_none()
-            });
-            if user.is_some() {
-                break;
-            }
-        }
-        let main = password
-            .as_ref()
-            .or(user.as_ref())
-            .ok_or_else(|| Failure::invalid("There is no sign-in form on this page."))?;
-        let main = self
-            .clear(
-                self.call.aim(&home, main.aim.element, Reach::Keyboard).await?,
-                Action::Login,
-                self.step.value.as_deref(),
-            )
-            .await?;
-        let (name, secret) = self
-            .call
-            .supervisor
-            .login(&origin_of(&main.frame.url), self.step.value.as_deref())
-            .await?;
-        self.call.holder.engine.secrets.learn(&secret);
-        let mut filled = Vec::new();
-        for (field, text, what) in [(user, name, "user name"), (password, secret, "password")] {
-            let Some(field) = field else { continue };
-            // A failure must not quote the saved values.
-            self.replace(&field, &text, Patience::None).await.map_err(|_| {
-                Failure::Ineffective(format!("{} did not take the saved {what}.", field.aim.line))
-            })?;
-            filled.push(what);
-        }
-        Ok(format!("Filled in the saved {}. Nothing was submitted.", filled.join(" and ")))
     }
 }

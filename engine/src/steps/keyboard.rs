@@ -121,9 +121,18 @@ impl Run<'_> {
         let modifiers = chord.modifiers() | owner.frame.tab.state().held.modifiers();
         let mut state = self.call.holder.state.borrow_mut();
         match chord.0.last().and_then(|key| keys::command(key, modifiers)) {
-            Some("copy" | "cut") if owner.aim.control.secret.is_some() => return Err(Refusal("A secret cannot be copied.".into()).into()),
+            Some("copy" | "cut") if owner.aim.control.secret.is_some() => {
+                return Err(Refusal("A secret cannot be copied.".into()).into());
+            }
             Some("copy" | "cut") => state.copied = true,
-            Some("paste") if !state.copied => return Err(Refusal("The clipboard holds what the user copied, which is private. Use the step paste with your own text.".into()).into()),
+            Some("paste") if !state.copied => {
+                return Err(Refusal(
+                    "The clipboard holds what the user copied, which is private. \
+                    Use the step paste with your own text."
+                        .into(),
+                )
+                .into());
+            }
             _ => {}
         }
         Ok(())

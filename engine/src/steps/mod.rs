@@ -5,9 +5,11 @@ mod choose;
 mod drag;
 mod edit;
 mod keyboard;
+mod login;
 mod page;
 mod pointer;
 mod readback;
+mod upload;
 
 use std::cell::RefCell;
 

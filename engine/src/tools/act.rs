@@ -113,7 +113,7 @@ async fn check_guard(call: &Call<'_>, guard: &str) -> Result<()> {
     let holds = match (Ref::parse(guard), guard.strip_suffix('*')) {
         (Some(number), _) => call.issuer(&top, number).await?.is_some(),
         (None, Some(start)) => top.url.starts_with(start),
-        (None, None) => crate::page::navigation::web_address(guard, Some(&top.url))? == top.url,
+        (None, None) => crate::page::address::web_address(guard, Some(&top.url))? == top.url,
     };
     let now_at = clip(&redact::credentials(&top.url), 200);
     holds.then_some(()).ok_or_else(|| {

@@ -20,7 +20,7 @@ use crate::{
     call::Call,
     failure::{Failure, Result},
     page::{
-        navigation::BLANK,
+        address::BLANK,
         view::{DEFAULT_BUDGET, heading},
     },
 };

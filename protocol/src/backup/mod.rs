@@ -67,15 +67,27 @@ fn is_plain(key: &str) -> bool {
     key == "notes" || ["memory/", "procedure/"].iter().any(|kind| key.starts_with(kind))
 }
 
+fn names_secret(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["key", "secret", "token", "password", "headers"].iter().any(|end| name.ends_with(end))
+}
+
+/// An address without the login or key that is written in it, if it has one.
+fn without_credentials(text: &str) -> Option<String> {
+    let whole = url::Url::parse(text).ok().filter(|url| url.scheme().starts_with("http"))?;
+    let mut bare = whole.clone();
+    bare.set_username("").and(bare.set_password(None)).ok()?;
+    if whole.query_pairs().any(|(name, _)| names_secret(&name)) {
+        let harmless = whole.query_pairs().filter(|(name, _)| !names_secret(name));
+        bare.query_pairs_mut().clear().extend_pairs(harmless);
+    }
+    (bare != whole).then(|| bare.into())
+}
+
 /// `value` without the fields that are named like a key.
 fn without_secrets(value: &Value) -> Value {
-    let is_secret = |name: &str, value: &Value| {
-        let name = name.to_lowercase();
-        (value.is_string() || value.is_object())
-            && ["key", "secret", "token", "password", "headers"]
-                .iter()
-                .any(|end| name.ends_with(end))
-    };
+    let is_secret =
+        |name: &str, value: &Value| (value.is_string() || value.is_object()) && names_secret(name);
     match value {
         Value::Object(fields) => fields
             .iter()
@@ -83,6 +95,7 @@ fn without_secrets(value: &Value) -> Value {
             .map(|(name, value)| (name, without_secrets(value)))
             .collect(),
         Value::Array(items) => items.iter().map(without_secrets).collect(),
+        Value::String(text) => without_credentials(text).map_or_else(|| value.clone(), Value::from),
         other => other.clone(),
     }
 }

@@ -103,3 +103,10 @@ fn a_stored_key_is_neither_lost_nor_sent_to_a_files_address() {
     plan.edits(&choices).iter().for_each(|edit| edit.apply(&mut settings));
     assert_eq!(settings["accounts"]["openai"], json!({ "address": "https://other.example" }));
 }
+
+#[test]
+fn a_key_written_in_an_address_is_left_out_with_the_other_secrets() {
+    let account = json!({"address": "https://ada:pw@ai.test/v1?version=2&api-key=k", "id": "a:b"});
+    let bare = json!({"address": "https://ai.test/v1?version=2", "id": "a:b"});
+    assert_eq!(super::without_secrets(&account), bare);
+}

@@ -1,7 +1,9 @@
 //! Replies, datasets and long chats on the timeline.
 
-use outrigger_tests::chats::{long_chat, tool};
-use outrigger_tests::{Reply, Site};
+use outrigger_tests::{
+    Reply, Site,
+    chats::{long_chat, tool},
+};
 use protocol::chat::Chat;
 use serde_json::{Value, json};
 

@@ -1,9 +1,8 @@
 //! Every screen, narrow and light, then wide and dark.
 
-use outrigger_tests::chats::tool;
 use std::fs;
 
-use outrigger_tests::{Browser, Reply, panel::Panel, paths};
+use outrigger_tests::{Browser, Reply, chats::tool, panel::Panel, paths};
 use protocol::chat::{Body, Chat, Outcome, PlanStep};
 use serde_json::{Value, json};
 

@@ -94,6 +94,7 @@ async fn table_rows(root: Option<Node>, ms: f64) -> Result<Rows, Problem> {
         chosen.attribute(js!("aria-rowcount")).and_then(|count| count.parse::<usize>().ok());
     // The count includes header rows, of which there are seldom more than three.
     rows.partial |= promised.is_some_and(|count| count > rows.rows.len() + 3);
+    rows.partial |= rows.rows.iter().any(|row| row.len() >= table::WIDEST);
     rows.columns = columns;
     let others = tables.iter().filter(|table| *table != chosen).take(8);
     let others: Vec<String> = others
