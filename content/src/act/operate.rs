@@ -92,6 +92,16 @@ pub fn announce_change(field: &Node) {
     fire(field, "Event", "change", &[]);
 }
 
+/// A time such as "8:05 PM" or "8am", which can mean only one thing, as a time field takes it.
+fn from_12_hours(time: &str) -> Option<String> {
+    let time = time.trim().to_ascii_lowercase().replace(".m.", "m");
+    let (clock, offset) =
+        time.strip_suffix("am").map(|it| (it, 0)).or(time.strip_suffix("pm").map(|it| (it, 12)))?;
+    let (hour, minutes) = clock.trim().split_once(':').unwrap_or((clock.trim(), "00"));
+    let hour = hour.parse::<u8>().ok().filter(|hour| (1..=12).contains(hour))?;
+    Some(format!("{:02}:{minutes}", hour % 12 + offset))
+}
+
 fn set_value(field: &Node, value: &str) -> Result<String, Problem> {
     let kind = field.string("type");
     // The browser empties a value that it does not accept, so try it on a spare field first.
@@ -99,7 +109,8 @@ fn set_value(field: &Node, value: &str) -> Result<String, Problem> {
     for name in ["type", "min", "max", "step"] {
         spare.put(name, field.string(name));
     }
-    spare.put("value", value.trim());
+    let on_24_hours = (kind == "time").then(|| from_12_hours(value)).flatten();
+    spare.put("value", on_24_hours.as_deref().unwrap_or(value.trim()));
     let accepted = spare.string("value");
 
     let faithful = match kind.as_str() {

@@ -126,6 +126,7 @@ async fn dates_are_set_from_iso_values_in_any_locale() {
         for (kind, value) in values {
             stage.act(&[("fill", &format!("The {kind}"), value)]).await;
         }
+        stage.act(&[("fill", "The time", "9am"), ("fill", "The time", "2:30 PM")]).await;
         has(&stage.fails(&[("fill", "The date", "2027-02-30")]).await, &["does not accept"]);
         let held: Vec<String> =
             stage.eval("[...document.querySelectorAll('input')].map((input) => input.value)").await;
