@@ -2,5 +2,4 @@
 
 // The module compiles while its bindings load.
 const module = WebAssembly.compileStreaming(fetch(chrome.runtime.getURL("wasm/panel_bg.wasm")));
-const { default: init } = await import("./wasm/panel.js");
-await init({ module_or_path: module });
+void import("./wasm/panel.js").then(({ default: init }) => init({ module_or_path: module }));

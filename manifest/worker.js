@@ -21,7 +21,7 @@ function forward(name) {
  */
 async function openPanel(tab) {
   try {
-    const windowId = tab?.windowId >= 0 ? tab.windowId : chrome.windows.WINDOW_ID_CURRENT;
+    const windowId = tab && tab.windowId >= 0 ? tab.windowId : chrome.windows.WINDOW_ID_CURRENT;
     await chrome.sidePanel.open({ windowId });
     return false;
   } catch {
