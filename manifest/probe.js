@@ -10,6 +10,8 @@
 
   /** Longer timers are not effects that anyone waits for. */
   const LONGEST_TIMER_MS = 1000;
+  /** A timer this short often leads to a page's first request, and so counts as one. */
+  const BRIEF_TIMER_MS = 100;
   /** A script's animation is followed for this long; after that it is taken to be endless. */
   const LONGEST_ANIMATION_MS = 600;
   /** Not every socket message has a reply. */
@@ -157,7 +159,7 @@
       const parent = typeof callback === "function" && currentCause();
       let cause = parent ? causeOf(parent, callback, Number(delay) || 0) : undefined;
       if (!cause) return call(args);
-      const end = begin(label);
+      const end = begin(label, name === "setTimeout" && !(Number(delay) > BRIEF_TIMER_MS));
       /** @this {unknown} @param {unknown[]} given */
       function followed(...given) {
         enter(cause);

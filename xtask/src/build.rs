@@ -177,7 +177,7 @@ fn bind(name: &str, module: &Path, profile: Profile) -> Result<()> {
         .web(true)?
         .typescript(true)
         .omit_default_module_path(true)
-        .remove_name_section(profile == Profile::Release)
+        .remove_name_section(profile != Profile::Quick)
         .generate(&folder)?;
     // The loaders are checked against these declarations, which do not ship.
     fs::create_dir_all(TYPES)?;

@@ -41,7 +41,7 @@ async fn after_idling_a_client_follows_a_new_tab_and_gets_the_failing_step_and_a
     let mut other = user.paired_mcp(&work, "Other", &["--profile", "Work"]).await;
     other.done("open_tab", json!({ "url": app.address("/?other") })).await;
     let orders = coder.done("navigate", json!({ "url": app.address("/") })).await;
-    assert_shows(&orders, &["Signed in as Robin"]);
+    coder.done("act", json!({ "steps": [step("wait", "Signed in as Robin", "visible")] })).await;
 
     leave_idle(&work, &app.address("/")).await;
     let open = json!({ "steps": [click(&reference(&orders, &["Shipping label", "1042"]))] });

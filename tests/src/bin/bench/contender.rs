@@ -129,6 +129,6 @@ impl Contender {
             // This ends its daemon.
             self.mcp.call("agent_browser_close", json!({})).await;
         }
-        self.mcp.close().await;
+        self.kind.end(self.mcp).await;
     }
 }

@@ -3,7 +3,10 @@
 use std::{env::consts, fs, path::PathBuf, process::Stdio};
 
 use anyhow::{Result, ensure};
-use outrigger_tests::{client::User, paths};
+use outrigger_tests::{
+    client::{Mcp, User},
+    paths,
+};
 use serde_json::{Value, json};
 use tokio::process::Command;
 
@@ -20,6 +23,13 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub async fn end(self, server: Mcp) {
+        // browser-use outlives its input, and is killed when it is dropped.
+        if self != Self::BrowserUse {
+            server.close().await;
+        }
+    }
+
     pub fn label(self) -> Result<String> {
         let package = match self {
             Self::Outrigger => return Ok("Outrigger".into()),

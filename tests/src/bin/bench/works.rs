@@ -166,7 +166,7 @@ async fn start(one: &mut Contender) -> Result<Sample> {
     let mut server = one.another_server(&[]).await;
     let result = server.call(tool, arguments).await;
     let time = began.elapsed();
-    server.close().await;
+    one.kind.end(server).await;
     ensure!(result["content"].is_array() && result["isError"] != true, "{result}");
     Ok(Sample { time, ..Sample::default() })
 }
@@ -242,6 +242,6 @@ async fn schemas(one: &mut Contender, options: &[&str]) -> Result<Sample> {
         let Some(cursor) = page["nextCursor"].as_str() else { break };
         params = json!({"cursor": cursor});
     }
-    server.close().await;
+    one.kind.end(server).await;
     Ok(Sample { tokens: tokens(&Value::from(tools).to_string()), ..Sample::default() })
 }
