@@ -14,7 +14,7 @@ use crate::dom::*;
 pub struct Status {
     /// What the action started that has not ended.
     pub pending: Vec<String>,
-    /// How many of those are requests.
+    /// How many of those are requests, or timers brief enough to lead to one.
     pub requests: u32,
     /// The action started something that the probe followed.
     pub worked: bool,

@@ -81,7 +81,6 @@ impl Contender {
             }
             Kind::Outrigger => self.call("snapshot", json!({})).await,
             Kind::Playwright => self.call("browser_snapshot", json!({})).await,
-            Kind::BrowserUse if whole => self.call("browser_get_html", json!({})).await,
             Kind::BrowserUse => self.call("browser_get_state", json!({})).await,
             Kind::DevTools => self.call("take_snapshot", json!({"pageId": 1})).await,
             Kind::AgentBrowser => {
@@ -131,7 +130,7 @@ impl Contender {
                 }
                 self.call("browser_click", json!({"index": button.parse::<u32>()?})).await?;
                 // Its state lists only controls, so the result has to be read from the HTML.
-                self.snapshot(true).await
+                self.call("browser_get_html", json!({})).await
             }
             Kind::AgentBrowser => {
                 let mut commands = each(|field, value| json!(["fill", field, value]));

@@ -130,6 +130,8 @@ fn late_effects(site: &Site) -> Vec<LateEffect> {
         (800, "setTimeout(show, 800)"),
         (450, "setTimeout(() => fetch('/delay?200').then(show), 250)"),
     ];
+    // A peer that reads the HTML must not find the words in the script.
+    let (start, end) = ARRIVAL.split_at(ARRIVAL.len() / 2);
     let page = |(after, script)| {
         LateEffect {
         after: Duration::from_millis(after),
@@ -139,7 +141,7 @@ fn late_effects(site: &Site) -> Vec<LateEffect> {
                 "<title>Late</title><p id=clock>0</p><button id=load>Load</button><p id=out></p><script>
                  setInterval(() => clock.textContent = Date.now(), 50);
                  setInterval(() => fetch('/delay?20'), 100);
-                 const show = () => out.textContent = '{ARRIVAL}';
+                 const show = () => out.textContent = '{start}' + '{end}';
                  load.onclick = () => {script};</script>"
             ),
         ),

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::{
     contender::Contender,
     pages::{ARRIVAL, CONFIRMATION, FIELDS, Fixtures, LateEffect},
+    peers::Kind,
     table::{Sample, Samples, Table, median, millis, tokens},
 };
 
@@ -75,7 +76,10 @@ impl Work {
                 let (whole, pages) = (matches!(self, Work::Whole), &on.documents);
                 let one_page =
                     async |one: &mut Contender, n: usize| snapshot(one, &pages[n], whole).await;
-                let samples = interleave(all, pages.len(), one_page).await;
+                // browser-use, which comes last, has no whole-page snapshot.
+                let able = all.iter().filter(|one| !whole || one.kind != Kind::BrowserUse).count();
+                let mut samples = interleave(&mut all[..able], pages.len(), one_page).await;
+                samples.resize_with(all.len(), || Ok(Vec::new()));
                 let kind = if whole { "Whole-page" } else { "Default" };
                 table.row(
                     &format!("{kind} snapshot, median of {} pages, ms", pages.len()),
