@@ -48,7 +48,7 @@ impl Run<'_> {
             )));
         }
         let cell = self.clear(cell, Action::DoubleClick, None).await?;
-        self.press(&cell, clicks(cell.aim.point, Button::Left, 2, 0)).await?;
+        self.press(&cell, |at| clicks(at, Button::Left, 2, 0)).await?;
         let editor = self.keyboard_owner().await?;
         // A field elsewhere may have kept the focus, and must not get the text.
         let is_editor =

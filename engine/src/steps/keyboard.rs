@@ -54,7 +54,7 @@ impl Run<'_> {
             {
                 let target = self.call.aim(&target.frame, target.aim.element, Reach::Press).await?;
                 let target = self.clear(target, Action::Click, None).await?;
-                self.press(&target, clicks(target.aim.point, Button::Left, 1, 0)).await
+                self.press(&target, |at| clicks(at, Button::Left, 1, 0)).await
             }
             other => other.map(drop),
         }

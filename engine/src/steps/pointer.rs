@@ -2,13 +2,14 @@
 
 use protocol::{
     intent::ControlKind,
-    page::{Button, Input, Operation, Phase, Purpose, Reach, Reading, Request},
+    page::{Button, Input, Operation, Phase, Point, Purpose, Reach, Reading, Request, Settled},
     step::Action,
     target::Target,
 };
 
 use super::Run;
 use crate::{
+    browser::sleep,
     failure::{Failure, Result},
     page::{
         input::{clicks, mouse, move_to},
@@ -17,6 +18,10 @@ use crate::{
         settle::Patience,
     },
 };
+
+/// The debugger's bar moves the page while it slides in, for about as long as these allow together.
+const MOST_FOLLOWED: usize = 3;
+const MOVING_MS: u32 = 150;
 
 impl Run<'_> {
     pub(super) async fn click(&self) -> Result<String> {
@@ -36,14 +41,13 @@ impl Run<'_> {
         let target = self
             .clear(target, self.step.action, self.step.value.as_deref().filter(|_| modifiers != 0))
             .await?;
-        self.press(&target, clicks(target.aim.point, button, times, modifiers)).await?;
+        self.press(&target, |at| clicks(at, button, times, modifiers)).await?;
         Ok(format!("{verb} {}.", target.aim.line))
     }
 
-    /// Sends a cleared press, makes sure that it landed, and waits for its effects.
-    pub(super) async fn press(&self, target: &Located, inputs: Vec<Input>) -> Result<()> {
-        let (frame, kind) = (&target.frame, target.aim.control.kind);
-        let mark = self.call.arm(frame, Some(target.aim.element), true).await?;
+    async fn send_press(&self, target: &Located, inputs: Vec<Input>) -> Result<Settled> {
+        let kind = target.aim.control.kind;
+        let mark = self.call.arm(&target.frame, Some(target.aim.element), true).await?;
         self.call.send(target, inputs).await?;
         let patience =
             if matches!(kind, ControlKind::Line | ControlKind::Editor | ControlKind::Choice) {
@@ -51,7 +55,31 @@ impl Run<'_> {
             } else {
                 Patience::Watchful
             };
-        let settled = self.conclude(target, mark, patience, kind == ControlKind::Submit).await?;
+        self.conclude(target, mark, patience, kind == ControlKind::Submit).await
+    }
+
+    /// Sends a cleared press, makes sure that it landed, and waits for its effects. `inputs`
+    /// gives the press for a point.
+    pub(super) async fn press(
+        &self,
+        target: &Located,
+        inputs: impl Fn(Point) -> Vec<Input>,
+    ) -> Result<()> {
+        let frame = &target.frame;
+        let mut settled = self.send_press(target, inputs(target.aim.point)).await?;
+        // A press that missed was swallowed whole, so following the same control repeats nothing.
+        for _ in 0..MOST_FOLLOWED {
+            if settled.intercepted.is_none() || self.call.commits() {
+                break;
+            }
+            sleep(MOVING_MS).await;
+            let moved = self.call.aim(frame, target.origin.0, target.origin.1).await.ok();
+            let is_same = |moved: &Located| {
+                moved.aim.element == target.aim.element && moved.aim.control == target.aim.control
+            };
+            let Some(moved) = moved.filter(is_same) else { break };
+            settled = self.send_press(&moved, inputs(moved.aim.point)).await?;
+        }
         let line = &target.aim.line;
         match settled.intercepted {
             Some(other) => Err(Failure::Ineffective(format!(
@@ -75,7 +103,7 @@ impl Run<'_> {
         value: Option<&str>,
     ) -> Result<Located> {
         let target = self.clear(target, action, value).await?;
-        self.press(&target, clicks(target.aim.point, Button::Left, 1, 0)).await?;
+        self.press(&target, |at| clicks(at, Button::Left, 1, 0)).await?;
         Ok(target)
     }
 

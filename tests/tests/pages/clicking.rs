@@ -160,3 +160,14 @@ async fn keys_and_points_work_a_canvas() {
     has(&stage.act(&[("right_click", "xy:10,10", "")]).await, &["menu"]);
     stage.expect(Status::Refused, "act", steps(&[("press", "", "Control+V")])).await;
 }
+
+#[tokio::test]
+async fn a_button_that_moves_under_the_pointer_is_followed_and_its_neighbour_gets_nothing() {
+    let stage = Stage::start().await;
+    let page = "<script>pressed = []; onmousemove = () => gap.hidden = false</script>
+        <button id=gap hidden onclick=pressed.push('other')>Other view</button>
+        <button onclick=pressed.push('wanted')>Show more</button>";
+    stage.open(page).await;
+    stage.act(&[("click", "Show more", "")]).await;
+    assert_eq!(stage.eval::<Vec<String>>("pressed").await, ["wanted"]);
+}
