@@ -9,7 +9,7 @@ use protocol::{
 
 use super::{
     Run,
-    readback::{Kept, compare},
+    readback::{Kept, compare, is_display_of},
 };
 use crate::{
     failure::{Failure, Result},
@@ -18,7 +18,8 @@ use crate::{
 
 impl Run<'_> {
     pub(super) fn names_cell(&self) -> bool {
-        matches!(self.target(), Ok(Some(Target::Named(named))) if named.role.as_deref() == Some("cell"))
+        let Ok(Some(Target::Named(named))) = self.target() else { return false };
+        named.role.as_deref() == Some("cell")
     }
 
     /// Opens the cell's editor, replaces its text, commits it with Enter and reads the cell back.
@@ -43,7 +44,8 @@ impl Run<'_> {
         let cell = self.call.aim(&cell.frame, cell.aim.element, Reach::Press).await?;
         if cell.aim.control.href.is_some() || cell.aim.checked.is_some() {
             return Err(Failure::invalid(format!(
-                "A click on {target} would press {}. Use press with Enter or F2 on the cell, and then fill with no target.",
+                "A click on {target} would press {}. Use press with Enter or F2 on the cell, \
+                 and then fill with no target.",
                 cell.aim.line
             )));
         }
@@ -74,10 +76,16 @@ impl Run<'_> {
         let shown = quote(&clip(after, 200));
         match compare(text, after, false) {
             Kept::Exactly => {}
-            Kept::No if after == before => {
-                return Err(Failure::Ineffective(format!(
-                    "{target} did not keep the text. It shows {shown}."
-                )));
+            Kept::No if !is_display_of(text, after) => {
+                return Err(match after == before {
+                    true => Failure::Ineffective(format!(
+                        "{target} did not keep the text. It shows {shown}."
+                    )),
+                    false => Failure::Unknown(format!("{target} now shows {shown} instead.")),
+                });
+            }
+            Kept::No if after == before && text.starts_with('=') => {
+                return Err(Failure::Unknown(format!("{target} still shows {shown}.")));
             }
             _ => self.remark([format!("It now shows {shown}.")]),
         }

@@ -26,6 +26,44 @@ pub fn compare(wanted: &str, held: &str, multiline: bool) -> Kept {
     if formatted { Kept::Formatted } else { Kept::No }
 }
 
+/// Whether a spreadsheet that was given `wanted` could show it so: as a formula's result, a
+/// rounded number with its unit, or a date in another spelling.
+pub fn is_display_of(wanted: &str, shown: &str) -> bool {
+    match wanted.trim().parse::<f64>() {
+        Ok(number) => shows_number(number, shown),
+        Err(_) if wanted.starts_with('=') => !shown.is_empty() && !shown.starts_with('#'),
+        Err(_) => shows_date(wanted, shown),
+    }
+}
+
+fn shows_number(number: f64, shown: &str) -> bool {
+    let figure = shown.trim_matches(|c: char| c.is_alphabetic() || c.is_whitespace());
+    let figure = figure.replace(char::is_whitespace, "");
+    let last_group = figure.rsplit_once(['.', ',']).map_or("", |(_, group)| group);
+    let decimals = last_group.chars().filter(char::is_ascii_digit).count();
+    let half_a_place = 0.5 / 10_f64.powi(decimals as i32);
+    let meant = [Some(number), shown.contains('%').then_some(number * 100.0)];
+    let is_near = |amount: f64| meant.iter().flatten().any(|n| (n - amount).abs() <= half_a_place);
+    amounts(&figure).is_some_and(|amounts| amounts.into_iter().any(is_near))
+}
+
+fn shows_date(wanted: &str, shown: &str) -> bool {
+    const MONTHS: [&str; 12] =
+        ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    let numbers = |text: &str| -> Vec<usize> {
+        text.split(|c: char| !c.is_ascii_digit()).filter_map(|part| part.parse().ok()).collect()
+    };
+    let [year @ 1000..=9999, month @ 1..=12, day] = numbers(wanted)[..] else { return false };
+    let mut parts = numbers(shown);
+    parts.extend(shown.to_lowercase().contains(MONTHS[month - 1]).then_some(month));
+    parts.sort_unstable();
+    [year, year % 100].into_iter().any(|year| {
+        let mut date = [year, month, day];
+        date.sort_unstable();
+        parts == date
+    })
+}
+
 fn letters(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
@@ -113,6 +151,27 @@ mod tests {
             ("", "old"),
         ] {
             assert_eq!(compare(wanted, held, false), Kept::No, "{held}");
+        }
+    }
+
+    #[test]
+    fn a_cell_may_round_and_respell_but_not_alter() {
+        for (wanted, shown, fits) in [
+            ("3.14159", "3.14", true),
+            ("1234.5", "1 234,50 kr", true),
+            ("0.25", "25%", true),
+            ("2027-03-04", "4 March 2027", true),
+            ("2027-03-04", "3/4/27", true),
+            ("=A1+1", "8", true),
+            ("3.14159", "3.41", false),
+            ("1234", "123", false),
+            ("-5", "5", false),
+            ("2027-03-04", "4 April 2027", false),
+            ("=A1+", "#ERROR!", false),
+            ("Tromsø", "Troms", false),
+            ("Ada", "", false),
+        ] {
+            assert_eq!(is_display_of(wanted, shown), fits, "{wanted} as {shown}");
         }
     }
 
