@@ -29,9 +29,12 @@ fn pattern(source: &str) -> JsValue {
     construct("RegExp", &[&source.into(), js!("gimu")])
 }
 
-/// Each match of `pattern` in an element's visible text, with its groups.
-fn matches(element: &Node, pattern: &JsValue) -> impl Iterator<Item = JsValue> + use<> {
-    let text = construct("String", &[&element.prop("innerText")]);
+fn visible_text(element: &Node) -> JsValue {
+    construct("String", &[&element.prop("innerText")])
+}
+
+/// Each match of `pattern`, with its groups.
+fn matches(text: &JsValue, pattern: &JsValue) -> impl Iterator<Item = JsValue> + use<> {
     items(&text.invoke("matchAll", &[pattern]))
 }
 
@@ -53,14 +56,15 @@ pub fn of(element: &Node, holder: Option<&Node>) -> Surroundings {
     let Some(near) = boxes.last() else { return Surroundings::default() };
     let composer =
         holder.filter(|holder| holder.first(js!("textarea,[contenteditable]")).is_some());
-    let mut totals = distinct(matches(&near, constant!(pattern(TOTAL))));
+    let text = visible_text(&near);
+    let mut totals = distinct(matches(&text, constant!(pattern(TOTAL))));
     // The sum that is charged comes after those that lead up to it.
     totals.drain(..totals.len().saturating_sub(MOST_SHOWN));
     Surroundings {
         heading: composer.and_then(|composer| heading(composer, &near)),
         addresses: composer.map(addresses).unwrap_or_default(),
         totals,
-        pages_left: pages_left(&near),
+        pages_left: pages_left(&near, &text),
     }
 }
 
@@ -72,8 +76,9 @@ fn heading(composer: &Node, near: &Node) -> Option<String> {
 
 /// An address in the message itself says nothing about where it goes.
 fn addresses(composer: &Node) -> Vec<String> {
-    let all =
-        |node: &Node| matches(node, constant!(pattern(ADDRESS))).map(|found| found.string("0"));
+    let all = |node: &Node| {
+        matches(&visible_text(node), constant!(pattern(ADDRESS))).map(|found| found.string("0"))
+    };
     let mut shown: Vec<String> = all(composer).take(200).collect();
     for written in composer.all(js!("[contenteditable]")).flat_map(|editor| all(&editor)).take(200)
     {
@@ -86,8 +91,8 @@ fn addresses(composer: &Node) -> Vec<String> {
 }
 
 /// By "Step 2 of 4", or by a list of steps that marks the current one.
-fn pages_left(near: &Node) -> u32 {
-    let counted = matches(near, constant!(pattern(STEP))).filter_map(|found| {
+fn pages_left(near: &Node, text: &JsValue) -> u32 {
+    let counted = matches(text, constant!(pattern(STEP))).filter_map(|found| {
         let [at, count] = ["1", "2"].map(|group| found.string(group).parse::<u32>().ok());
         count?.checked_sub(at?)
     });
