@@ -2,7 +2,10 @@
 
 use std::{cell::RefCell, collections::VecDeque};
 
-use protocol::page::MASK;
+use protocol::{
+    page::MASK,
+    secrets::{mask, names_credential},
+};
 use url::form_urlencoded::byte_serialize;
 
 /// Shorter values, such as a card's three digits, would strike out ordinary text.
@@ -39,47 +42,8 @@ impl Secrets {
     }
 
     pub fn strike(&self, text: &mut String) {
-        let known = self.0.borrow();
-        let mut present: Vec<&String> =
-            known.iter().filter(|secret| text.contains(*secret)).collect();
-        // A value may begin with an earlier, half-typed one.
-        present.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        for secret in present {
-            *text = text.replace(secret, MASK);
-        }
+        mask(text, &*self.0.borrow());
     }
-}
-
-/// Whether a header, parameter or field of this name holds a credential.
-pub fn names_credential(name: &str) -> bool {
-    const PARTS: &[&str] = &[
-        "password",
-        "passwd",
-        "passphrase",
-        "secret",
-        "token",
-        "authorization",
-        "cookie",
-        "apikey",
-        "accesskey",
-        "privatekey",
-        "credential",
-        "signature",
-        "sessionid",
-        "csrf",
-        "xsrf",
-        "cardnum",
-        "ccnum",
-        "securitycode",
-    ];
-    const WORDS: &[&str] = &[
-        "key", "auth", "pass", "pwd", "pin", "otp", "totp", "cvv", "cvc", "jwt", "sid", "sig",
-        "session", "card",
-    ];
-    let name = name.to_lowercase();
-    let run_on: String = name.chars().filter(char::is_ascii_alphanumeric).collect();
-    PARTS.iter().any(|part| run_on.contains(part))
-        || name.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| WORDS.contains(&word))
 }
 
 /// Masks the values of credentials in a URL, JSON, form data or a log line, by their names.

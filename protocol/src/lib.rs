@@ -21,6 +21,7 @@ pub mod procedure;
 pub mod provider;
 pub mod relay;
 pub mod routing;
+pub mod secrets;
 pub mod settings;
 pub mod step;
 pub mod target;

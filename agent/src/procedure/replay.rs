@@ -3,14 +3,14 @@
 mod reading;
 mod steps;
 
-use std::{cell::RefCell, cmp::Reverse, collections::BTreeMap};
+use std::{cell::RefCell, collections::BTreeMap};
 
 use async_trait::async_trait;
 use protocol::{
     chat::Outcome,
     output::{Output, Status},
-    page::MASK,
     procedure::{Repair, Report, Values},
+    secrets::mask,
     step::{Action, Step},
     tools::browser::BrowserCall,
 };
@@ -131,11 +131,9 @@ impl Replay<'_> {
     /// A page may echo a secret that went into a field which does not look secret.
     fn masked(&self, text: &str) -> String {
         let secrets = self.params.iter().filter(|(name, _)| self.procedure.is_secret(name));
-        let mut secrets: Vec<&String> = secrets.map(|(_, value)| value).collect();
-        secrets.retain(|secret| !secret.is_empty());
-        // Masking a secret that is part of a longer one first would leave the rest of that bare.
-        secrets.sort_by_key(|secret| Reverse(secret.len()));
-        secrets.into_iter().fold(text.into(), |text: String, secret| text.replace(secret, MASK))
+        let mut text = text.to_owned();
+        mask(&mut text, secrets.map(|(_, value)| value));
+        text
     }
 
     /// Runs the current operation, and returns the next one's index.

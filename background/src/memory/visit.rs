@@ -14,6 +14,7 @@ use protocol::{
     intent::{Deed, Intent},
     memory::Memory,
     output::Status,
+    secrets::mask,
     step::Action,
 };
 
@@ -73,7 +74,7 @@ impl Experience {
         let Deed::Input { action, value, control } = &intent.deed else { return };
         if control.secret.is_some() && matches!(action, Action::Fill | Action::Type | Action::Paste)
         {
-            self.secrets.borrow_mut().extend(value.clone().filter(|value| !value.is_empty()));
+            self.secrets.borrow_mut().extend(value.clone());
         }
         self.tabs.borrow_mut().extend(intent.tab);
         if status == Status::Done
@@ -113,11 +114,8 @@ impl Experience {
         if worked.is_empty() {
             worked.push(format!("On {}", without_query(&tab.url)));
         }
-        let mut secrets = self.secrets.take();
-        // A value may begin with an earlier, half-typed one.
-        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        let summary =
-            secrets.iter().fold(report.to_owned(), |text, secret| text.replace(secret, "••••"));
+        let mut summary = report.to_owned();
+        mask(&mut summary, &self.secrets.take());
         let (id, origin, at) = (platform::new_id(), origin_of(&tab.url), platform::now());
         add(Memory { id, domain, origin, chat: chat.clone(), summary, worked, at, times: 1 }).await
     }

@@ -12,6 +12,8 @@ pub use plan::{Edit, Plan};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::secrets::names_credential;
+
 /// The version of the file's layout.
 pub const FORMAT: u64 = 1;
 
@@ -67,6 +69,7 @@ fn is_plain(key: &str) -> bool {
     key == "notes" || ["memory/", "procedure/"].iter().any(|kind| key.starts_with(kind))
 }
 
+/// Whether a field of one of our own records holds a key.
 fn names_secret(name: &str) -> bool {
     let name = name.to_lowercase();
     ["key", "secret", "token", "password", "headers"].iter().any(|end| name.ends_with(end))
@@ -77,8 +80,8 @@ fn without_credentials(text: &str) -> Option<String> {
     let whole = url::Url::parse(text).ok().filter(|url| url.scheme().starts_with("http"))?;
     let mut bare = whole.clone();
     bare.set_username("").and(bare.set_password(None)).ok()?;
-    if whole.query_pairs().any(|(name, _)| names_secret(&name)) {
-        let harmless = whole.query_pairs().filter(|(name, _)| !names_secret(name));
+    if whole.query_pairs().any(|(name, _)| names_credential(&name)) {
+        let harmless = whole.query_pairs().filter(|(name, _)| !names_credential(name));
         bare.query_pairs_mut().clear().extend_pairs(harmless);
     }
     (bare != whole).then(|| bare.into())

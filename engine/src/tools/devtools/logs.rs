@@ -3,6 +3,7 @@
 use protocol::{
     intent::Deed,
     page::MASK,
+    secrets::names_credential,
     text::clip,
     tools::browser::{Console, Network},
 };
@@ -17,7 +18,7 @@ use crate::{
     call::{Call, origin_of},
     failure::{Failure, Result},
     page::frame::Frame,
-    redact::{credentials, names_credential},
+    redact::credentials,
     tools::read::given,
 };
 
