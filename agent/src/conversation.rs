@@ -12,7 +12,7 @@ use protocol::{
     chat::{Activity, Body, Chat, Entry, Outcome},
     file::{Dataset, Image},
     model::Message,
-    output::Status,
+    output::{Output, Status},
 };
 
 /// Stores changes, and shows them to whoever is watching.
@@ -68,10 +68,6 @@ impl Conversation {
         self.history.borrow().clone()
     }
 
-    pub(crate) fn journal(&self) -> &dyn Journal {
-        &*self.journal
-    }
-
     /// The user's own messages, oldest first.
     pub fn said(&self) -> Vec<String> {
         let text = |entry: &Entry| match &entry.body {
@@ -107,6 +103,19 @@ impl Conversation {
             revise(&mut entry.body);
             self.journal.entry(entry);
         }
+    }
+
+    /// Writes how a tool's call ended into its row.
+    pub fn close_row(&self, index: u32, output: &Output, duration_ms: u64) {
+        let journal = &self.journal;
+        self.revise(index, |body| {
+            if let Body::Tool(row) = body {
+                (row.status, row.duration_ms) = (Some(output.status), duration_ms);
+                row.result.clone_from(&output.text);
+                row.images = output.images.iter().map(|image| journal.image(image)).collect();
+                row.dataset = output.dataset.as_ref().map(|dataset| journal.dataset(dataset));
+            }
+        });
     }
 
     /// Changes a row that is still open, and so will be stored when it is next revised.

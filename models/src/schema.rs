@@ -4,11 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::json::Lenient;
 
-/// Bounds on inlining, since a schema from a page may refer to itself.
-const MOST_REFERENCES: usize = 256;
-const DEEPEST_REFERENCE: usize = 8;
-
-/// A tool's arguments: one object at the root, no references, and `anyOf` as the only union.
+/// A tool's arguments: one object at the root, and `anyOf` as the only union.
 pub(crate) fn for_tool(schema: &Value) -> Value {
     let mut schema = plain(schema);
     let variants = schema.as_object_mut().and_then(|root| root.shift_remove("anyOf"));
@@ -66,15 +62,12 @@ pub(crate) fn openai_format(schema: &Value) -> Value {
     json!({ "name": "reply", "strict": strict, "schema": schema })
 }
 
-/// The same schema without `$ref`, `oneOf`, `allOf`, `const` or lists of types.
+/// The same schema without `oneOf`, `const` or lists of types. Ours have no references, and those
+/// of sites and servers reach a model only as text.
 pub(crate) fn plain(root: &Value) -> Value {
-    let mut schema = if root.is_object() { root.clone() } else { json!({}) };
-    let mut budget = MOST_REFERENCES;
-    inline(&mut schema, root, 0, &mut budget);
+    let mut schema = root.clone();
     visit(&mut schema, &mut |node| {
-        for key in ["$schema", "$defs", "definitions"] {
-            node.shift_remove(key);
-        }
+        node.shift_remove("$schema");
         if let Some(variants) = node.shift_remove("oneOf") {
             node.insert("anyOf".into(), variants);
         }
@@ -91,36 +84,6 @@ pub(crate) fn plain(root: &Value) -> Value {
         }
     });
     schema
-}
-
-fn inline(schema: &mut Value, root: &Value, mut depth: usize, budget: &mut usize) {
-    let Value::Object(node) = schema else { return };
-    loop {
-        if let Some(reference) = node.shift_remove("$ref") {
-            let target = reference.text().strip_prefix('#').and_then(|path| root.pointer(path));
-            if let Some(target) = target.filter(|_| depth < DEEPEST_REFERENCE && *budget > 0) {
-                (depth, *budget) = (depth + 1, *budget - 1);
-                merge(node, target);
-            }
-        } else if let Some(parts) = node.shift_remove("allOf") {
-            parts.items().iter().for_each(|part| merge(node, part));
-        } else {
-            break;
-        }
-    }
-    children(node).for_each(|child| inline(child, root, depth, budget));
-}
-
-fn merge(node: &mut Map<String, Value>, other: &Value) {
-    for (key, value) in other.as_object().into_iter().flatten() {
-        match (key.as_str(), node.get_mut(key), value) {
-            ("properties", Some(Value::Object(own)), Value::Object(more)) => {
-                own.extend(more.clone());
-            }
-            (_, None, _) => drop(node.insert(key.clone(), value.clone())),
-            _ => {}
-        }
-    }
 }
 
 fn split_types(node: &mut Map<String, Value>) {

@@ -43,3 +43,8 @@ impl Output {
         self.status != Status::Done
     }
 }
+
+/// How a result begins to say that a native dialog of this `kind` is open.
+pub fn dialog_opened(kind: &str) -> String {
+    format!("The page opened a dialog ({kind})")
+}

@@ -255,15 +255,7 @@ impl Run<'_> {
                 (self.services.call(call).await, self.clock.now().saturating_sub(started))
             }
         };
-        let journal = self.conversation.journal();
-        self.conversation.revise(entry, |body| {
-            if let Body::Tool(row) = body {
-                (row.status, row.duration_ms) = (Some(output.status), duration_ms);
-                row.result.clone_from(&output.text);
-                row.images = output.images.iter().map(|image| journal.image(image)).collect();
-                row.dataset = output.dataset.as_ref().map(|dataset| journal.dataset(dataset));
-            }
-        });
+        self.conversation.close_row(entry, &output, duration_ms);
         match output.status {
             Status::Refused => progress.refusal = Some(call.name.clone()),
             _ if only_looks => {}

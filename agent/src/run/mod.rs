@@ -61,6 +61,10 @@ impl Ending {
     pub fn new(outcome: Outcome, note: impl Into<String>) -> Self {
         Self { outcome, note: note.into(), report: None }
     }
+
+    pub fn failed(error: impl ToString) -> Self {
+        Self::new(Outcome::Failed, error.to_string())
+    }
 }
 
 pub struct Run<'a> {

@@ -48,10 +48,6 @@ pub struct Order {
     pub workload: Workload,
 }
 
-fn failed(error: impl ToString) -> Ending {
-    Ending::new(Outcome::Failed, error.to_string())
-}
-
 pub(super) async fn run(chat: Rc<LiveChat>, order: Order) -> Ending {
     attempt(&chat, order).await.unwrap_or_else(|ending| ending)
 }
@@ -59,8 +55,8 @@ pub(super) async fn run(chat: Rc<LiveChat>, order: Order) -> Ending {
 async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
     let principal = ChatPrincipal::new(chat, order.caller.as_ref());
     let choice = order.model.clone().or_else(|| chat.choice());
-    let choice =
-        choice.ok_or_else(|| failed("No model is set up. Open Settings and choose one."))?;
+    let choice = choice
+        .ok_or_else(|| Ending::failed("No model is set up. Open Settings and choose one."))?;
     let router = order.router.clone().unwrap_or_else(|| Router::new(chat, choice));
     let trail_key = chat.keys().trail();
     let (tab, model, trail, files, open_tabs) = futures::join!(
@@ -70,7 +66,8 @@ async fn attempt(chat: &LiveChat, order: Order) -> Result<Ending, Ending> {
         chat.file_names(),
         tabs::query(Default::default())
     );
-    let (tab, model, trail) = (tab?, model.map_err(failed)?, trail.map_err(failed)?);
+    let (tab, model, trail) =
+        (tab?, model.map_err(Ending::failed)?, trail.map_err(Ending::failed)?);
     let profile = router.acting_profile(model.profile);
     // A prompt with other instructions or tools must not carry the old one's signed reasoning.
     if chat.profile.replace(Some(profile)).is_some_and(|before| before.tier != profile.tier) {
@@ -142,7 +139,7 @@ async fn bind(
         let browser = Supervised { session: &chat.session, gate: &Gate::literal(), principal };
         let (output, _) = browser.call(BrowserCall::Navigate(Navigate { url: url.clone() })).await;
         if output.is_error() {
-            return Err(failed(output.text));
+            return Err(Ending::failed(output.text));
         }
     }
     let current = chat.session.tab().filter(|_| order.continues || order.url.is_some());

@@ -24,7 +24,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::{
-    job::{self, Findings, Job, failed},
+    job::{self, Findings, Job},
     stage::{Live, close_row, open_row},
 };
 use crate::{chats::LiveChat, platform, worker::worker};
@@ -61,7 +61,7 @@ impl Ledger {
     }
 
     async fn entries(&self) -> Result<Vec<Entry>, Ending> {
-        worker().db.list(&self.0, None).await.map_err(failed)
+        worker().db.list(&self.0, None).await.map_err(Ending::failed)
     }
 }
 
@@ -108,7 +108,7 @@ pub(super) async fn run(
     };
     // A resumed batch finds its tab wherever the last row left it.
     let home_key = job::home_key(&chat.id);
-    let first_home: Option<String> = worker().db.get(&home_key).await.map_err(failed)?;
+    let first_home: Option<String> = worker().db.get(&home_key).await.map_err(Ending::failed)?;
     let (resumed, home) = (first_home.is_some(), first_home.unwrap_or(stage.url().await));
     worker().db.put(home_key, &home);
     let runner = Runner {
@@ -217,7 +217,7 @@ impl Runner<'_> {
         state: &RefCell<State>,
     ) -> Result<Ending, Ending> {
         let (procedure, stage) = (self.procedure, self.stage);
-        let params = self.table.values(row, procedure, &self.job.values).map_err(failed)?;
+        let params = self.table.values(row, procedure, &self.job.values).map_err(Ending::failed)?;
         if index > 0 || self.resumed {
             self.start_afresh().await?;
         }

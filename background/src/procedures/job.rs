@@ -86,10 +86,6 @@ fn place_key(chat: &ChatId) -> String {
     job_key(chat) + "/place"
 }
 
-pub(super) fn failed(error: impl ToString) -> Ending {
-    Ending::new(Outcome::Failed, error.to_string())
-}
-
 /// Drops a chat's unfinished replay, once the chat has moved on.
 pub fn forget(chat: &ChatId) {
     let key = job_key(chat);
@@ -103,7 +99,7 @@ pub async fn resume(chat: &Rc<LiveChat>, shown: Option<TabId>) -> Option<Ending>
     let (job, secret, place) =
         match futures::try_join!(db.get::<Job>(&key), PASSING.get::<Job>(&key), db.get(&place)) {
             Ok(stored) => stored,
-            Err(error) => return Some(failed(error)),
+            Err(error) => return Some(Ending::failed(error)),
         };
     let setting = Setting { shown, ..Setting::default() };
     match job.or(secret) {
@@ -169,7 +165,7 @@ impl Job {
         setting: &Setting,
         place: Option<Place>,
     ) -> Result<Ending, Ending> {
-        let procedure = Procedure::of(&self.draft).map_err(failed)?;
+        let procedure = Procedure::of(&self.draft).map_err(Ending::failed)?;
         let principal = ChatPrincipal::new(chat, setting.caller.as_ref());
         let runner = setting
             .caller
@@ -195,11 +191,10 @@ impl Job {
         let state = match place {
             Some(Place::Doubtful) => return Err(Ending::new(Outcome::Blocked, DOUBTFUL)),
             Some(Place::At(state, tabs)) => {
-                let tab = chat
-                    .session
-                    .tab()
-                    .or(setting.shown)
-                    .ok_or_else(|| failed("The replay's tab is gone. Replay it anew."))?;
+                let tab =
+                    chat.session.tab().or(setting.shown).ok_or_else(|| {
+                        Ending::failed("The replay's tab is gone. Replay it anew.")
+                    })?;
                 bind(session, tab).await?;
                 stage.tabs.replace(tabs);
                 *state
@@ -250,7 +245,7 @@ impl Job {
             None => {
                 let active = !setting.unattended && setting.caller.is_none();
                 let blank = json!({ "url": "about:blank", "active": active });
-                chrome::call("tabs.create", (blank,)).await.map_err(failed)?
+                chrome::call("tabs.create", (blank,)).await.map_err(Ending::failed)?
             }
         };
         // Binding is the user's own act, and would give back a tab that they took from a client.
@@ -275,7 +270,7 @@ impl Job {
         state: State,
         setting: &Setting,
     ) -> Result<Ending, Ending> {
-        let params = procedure.complete(&self.values).map_err(failed)?;
+        let params = procedure.complete(&self.values).map_err(Ending::failed)?;
         let mut bookmark = Bookmark { chat: &chat.id, stage, state: state.into(), finished: false };
         stage.marker.replace(Some((place_key(&chat.id), json!(Place::Doubtful))));
         let ending = Replay {
@@ -308,7 +303,7 @@ pub(super) async fn open(stage: &Live<'_>, url: String) -> Result<(), Ending> {
 
 async fn perform(stage: &Live<'_>, call: BrowserCall) -> Result<(), Ending> {
     match stage.browser.call(call).await.0 {
-        output if output.is_error() => Err(failed(output.text)),
+        output if output.is_error() => Err(Ending::failed(output.text)),
         _ => Ok(()),
     }
 }

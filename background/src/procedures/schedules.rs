@@ -203,7 +203,7 @@ pub fn run_now(id: String) {
                 .start(&chat, &[], setting)
                 .await
                 .unwrap_or_else(|_| Ending::new(Outcome::Interrupted, "")),
-            Err(error) => super::job::failed(error),
+            Err(error) => Ending::failed(error),
         };
         finish(&schedule, chat.id.clone(), ending, findings.take()).await
     });

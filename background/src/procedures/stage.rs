@@ -6,7 +6,7 @@ use std::{
 };
 
 use agent::{
-    Browser, Ending, Journal,
+    Browser, Ending,
     gate::{Gate, Scope, Trail, origin_of},
     procedure::{Stage, Trust},
 };
@@ -25,7 +25,6 @@ use protocol::{
 };
 use serde_json::Value;
 
-use super::job::failed;
 use crate::{
     attention,
     chats::{LiveChat, Order},
@@ -121,16 +120,7 @@ pub fn open_row(chat: &LiveChat, name: &str, arguments: Value) -> u32 {
 }
 
 pub fn close_row(chat: &LiveChat, entry: u32, started: Timestamp, output: &Output) {
-    let journal = chat.keys();
-    chat.conversation.revise(entry, |body| {
-        if let Body::Tool(row) = body {
-            (row.status, row.duration_ms) =
-                (Some(output.status), platform::now().saturating_sub(started));
-            row.result.clone_from(&output.text);
-            row.images = output.images.iter().map(|image| journal.image(image)).collect();
-            row.dataset = output.dataset.as_ref().map(|dataset| journal.dataset(dataset));
-        }
-    });
+    chat.conversation.close_row(entry, output, platform::now().saturating_sub(started));
 }
 
 #[async_trait(?Send)]
@@ -224,7 +214,7 @@ impl Stage for Live<'_> {
                 "This step is a sentence, which needs a model. Choose one in Settings.",
             ));
         }
-        self.commit().await.map_err(failed)?;
+        self.commit().await.map_err(Ending::failed)?;
         let start = chat.conversation.push(Body::user(&sentence));
         let order = Order {
             text: Some(sentence),

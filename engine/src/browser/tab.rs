@@ -63,8 +63,8 @@ impl Dialog {
             _ => "accept or dismiss",
         };
         format!(
-            "The page opened a dialog ({}): {}. Answer it with the step dialog, value {answers}.",
-            self.kind,
+            "{}: {}. Answer it with the step dialog, value {answers}.",
+            protocol::output::dialog_opened(&self.kind),
             quote(&clip(message, 500))
         )
     }

@@ -4,6 +4,7 @@
 use std::cell::{Cell, RefCell};
 
 use protocol::{
+    output::dialog_opened,
     output::{Output, Status},
     procedure::Report,
     step::{Action, Step},
@@ -24,7 +25,7 @@ fn act(steps: Vec<Step>) -> BrowserCall {
 
 /// Whether the executor says that a confirm box or prompt is still open.
 fn awaits_answer(text: &str) -> bool {
-    text.contains("opened a dialog (") && !text.contains("opened a dialog (alert)")
+    ["confirm", "prompt", "beforeunload"].iter().any(|kind| text.contains(&dialog_opened(kind)))
 }
 
 /// A long wait needs the whole of a call's deadline.
