@@ -126,6 +126,8 @@ impl Holder {
 
     /// Ends every lease. Returns whether there was one.
     fn release(&self) -> bool {
+        // The user may copy something of their own from now on.
+        self.state.borrow_mut().copied = false;
         let tabs = self.engine.leased_to(self);
         tabs.iter().for_each(|tab| self.engine.end_lease(tab));
         !tabs.is_empty()
