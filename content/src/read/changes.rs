@@ -146,6 +146,27 @@ fn compare<'a>(before: &'a [Line], after: &'a [Line]) -> (Vec<&'a Line>, Vec<&'a
     )
 }
 
+/// Adds the text that was drawn afresh around new controls. It reads as it did, but it is what
+/// tells the rows of a redrawn list apart.
+fn with_redrawn<'a>(added: Vec<&'a Line>, after: &'a [Line], baseline: &Baseline) -> Vec<&'a Line> {
+    if added.iter().all(|line| line.identity().is_none()) {
+        return added;
+    }
+    let mut added = added.into_iter().peekable();
+    let marked: Vec<(&Line, bool)> = after
+        .iter()
+        .map(|line| (line, added.next_if(|next| std::ptr::eq(*next, line)).is_some()))
+        .collect();
+    let is_fresh = |(line, is_added): &(&Line, bool)| {
+        *is_added || matches!(line.kind, Kind::Text) && baseline.places.number(&line.node).is_none()
+    };
+    let shown = marked.split(|line| !is_fresh(line)).flat_map(|stretch| {
+        let has_control = stretch.iter().any(|(line, _)| line.identity().is_some());
+        stretch.iter().filter(move |(_, is_added)| has_control || *is_added)
+    });
+    shown.map(|(line, _)| *line).collect()
+}
+
 pub fn since(call: u32, tokens: usize) -> Option<View> {
     let baseline =
         BASELINE.take().filter(|baseline| baseline.call == call && baseline.modal == modal())?;
@@ -163,6 +184,7 @@ pub fn since(call: u32, tokens: usize) -> Option<View> {
         let holder = baseline.places.number(&line.node).map(|at| &baseline.holders[at as usize]);
         holder.is_none_or(|holder| !rewritten.holds(holder) || holder.element_count() > 2)
     });
+    let added = with_redrawn(added, &after, &baseline);
     let replaced = removed.len() > 8 && removed.len() * 10 > baseline.lines.len() * 7;
     if replaced || added.iter().map(|line| line.tokens).sum::<usize>() > tokens {
         return None;

@@ -72,6 +72,16 @@ fn costs(lines: &[Line]) -> Vec<usize> {
         .collect()
 }
 
+/// Moves a cut before `lines[at]` back to the start of the row that it would split, since a row
+/// without its controls reads as if it had none. A long row, or the only one, is split.
+fn row_start(lines: &[Line], at: usize) -> usize {
+    const LONGEST_ROW: usize = 12;
+    let rows = js!("tr,li,[role=row],[role=listitem]");
+    let Some(row) = lines.get(at).and_then(|line| line.node.nearest(rows)) else { return at };
+    let mut earlier = (at.saturating_sub(LONGEST_ROW)..at).rev();
+    earlier.find(|&before| !lines[before].node.is_within(&row)).map_or(at, |before| before + 1)
+}
+
 fn new_view() -> View {
     View { title: super::title(), pdf: super::is_pdf(), ..View::default() }
 }
@@ -90,13 +100,9 @@ fn in_order(first: Option<Node>, cursor: Cursor, budget: usize) -> Result<View, 
         spent += cost;
         !line.is_gap() && (first || spent <= budget)
     };
-    let shown: Vec<&Line> = lines
-        .iter()
-        .zip(costs(&lines))
-        .skip(cursor.skip)
-        .take_while(fits)
-        .map(|(line, _)| line)
-        .collect();
+    let unseen = lines.get(cursor.skip..).unwrap_or_default();
+    let fitting = lines.iter().zip(costs(&lines)).skip(cursor.skip).take_while(fits).count();
+    let shown: Vec<&Line> = unseen[..row_start(unseen, fitting)].iter().collect();
     let mut view = new_view();
     write(&shown, &mut view);
     if let Some(next) = bookmark(&lines, cursor.skip + shown.len(), cursor.root) {
@@ -142,6 +148,13 @@ impl Selection<'_> {
         true
     }
 
+    fn drop_split_row(&mut self) {
+        let Some(cut) = self.first_left_out(|line| line.zone == Zone::Below) else { return };
+        for at in row_start(self.lines, cut)..cut {
+            self.chosen[at] &= self.lines[at].zone != Zone::Below;
+        }
+    }
+
     fn first_left_out(&self, wanted: impl Fn(&Line) -> bool) -> Option<usize> {
         (0..self.lines.len()).find(|&at| !self.chosen[at] && wanted(&self.lines[at]))
     }
@@ -161,6 +174,7 @@ fn around(lines: Vec<Line>, budget: Budget, root: Option<Ref>) -> View {
     if whole_viewport {
         selection.take(budget.usual, |line| line.in_dialog);
         selection.take(budget.usual, |line| line.zone == Zone::Below);
+        selection.drop_split_row();
         // Half of what lies above would read as if it adjoined the viewport.
         let before = (selection.chosen.clone(), selection.spent);
         if !selection.take(budget.usual, |line| line.zone == Zone::Above) {

@@ -150,3 +150,25 @@ async fn read_page_gives_markdown_and_the_passages_that_matter() {
     has(&answer, &["## Board", "Ada and Grace"]);
     assert!(estimate_tokens(&answer) < 1300);
 }
+
+#[tokio::test]
+async fn a_row_is_shown_whole_when_a_budget_cuts_its_list_or_the_page_redraws_it() {
+    let stage = Stage::start().await;
+    stage
+        .open(
+            r#"<button onclick="draw(3)">Filter</button><ul id="list"></ul><script>
+            const row = n => `<li><p>Sender ${n}</p><a href="/${n}">Subject ${n}</a></li>`;
+            const draw = length => list.innerHTML = Array.from({ length }, (_, n) => row(n)).join("");
+            draw(200);</script>"#,
+        )
+        .await;
+    for max_tokens in (400..430).step_by(5) {
+        for cursor in [None, Some("top")] {
+            let arguments = json!({ "cursor": cursor, "max_tokens": max_tokens });
+            let text = stage.done("snapshot", arguments).await;
+            assert_eq!(text.matches("Sender").count(), text.matches("Subject").count());
+        }
+    }
+    stage.click("Filter").await;
+    has(&stage.click("Filter").await, &["+ Sender 2\n+ link \"Subject 2\""]);
+}
