@@ -6,8 +6,8 @@ mod workbook;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
-/// Returns the content of a document as JSON: for `pdf`, the text of each page, for `word`, its text,
-/// and for `workbook`, the name and rows of each sheet.
+/// Returns the content of a document as JSON: for `pdf`, the text of each page, for `word`, its
+/// text, and for `workbook`, the name and rows of each sheet.
 #[wasm_bindgen]
 pub fn read(kind: &str, bytes: &[u8]) -> Result<String, JsError> {
     let content = match kind {

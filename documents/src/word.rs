@@ -63,18 +63,3 @@ fn heading_mark(style: &str) -> Option<String> {
     let level = style.split_once("Heading")?.1.chars().next()?.to_digit(10)?;
     Some("#".repeat(level as usize) + " ")
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn paragraphs_become_lines_and_deleted_text_stays_out() {
-        let xml = r#"<w:body><w:p><w:pPr><w:pStyle w:val="Heading2"/></w:pPr><w:r><w:t>Work</w:t></w:r></w:p>
-            <w:p><w:pPr><w:numPr><w:ilvl w:val="0"/></w:numPr><w:tabs><w:tab w:pos="9"/></w:tabs></w:pPr>
-            <w:r><w:t>R&amp;D</w:t><w:tab/><w:delText>old</w:delText><w:t>Tromsø</w:t></w:r></w:p></w:body>"#;
-        let mut text = String::new();
-        append(xml, &mut text).unwrap();
-        assert_eq!(text, "## Work\n- R&D\tTromsø\n");
-    }
-}

@@ -13,10 +13,11 @@
 //! # }
 //! ```
 
-use std::ops::Deref;
+use std::{ops::Deref, path::Path};
 
 use protocol::{approval::Decision, chat::Outcome};
 use serde::Deserialize;
+use serde_json::json;
 
 use crate::{Browser, Page};
 
@@ -75,6 +76,14 @@ impl Panel {
         self.press("Enter").await;
         self.wait_for(&format!("{last} > {before} && !document.querySelector('#message').value"))
             .await;
+    }
+
+    /// Chooses a file with the paper clip, and waits until the draft has it.
+    pub async fn attach(&self, file: &Path) {
+        let find = json!({ "expression": "document.querySelector('[type=file]')" });
+        let input = self.call("Runtime.evaluate", find).await["result"]["objectId"].take();
+        self.call("DOM.setFileInputFiles", json!({ "objectId": input, "files": [file] })).await;
+        self.wait_for_text(&file.file_name().unwrap().to_string_lossy()).await;
     }
 
     pub async fn draft(&self) -> String {

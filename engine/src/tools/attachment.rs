@@ -1,15 +1,21 @@
-//! The text of a file that the user attached.
+//! What a file that the user attached holds.
 
 use base64::prelude::*;
+use protocol::file::Image;
 
-use super::pdf;
+use super::{pdf, picture};
 use crate::{
     call::Call,
     failure::{Failure, Result},
     read_document,
 };
 
-pub async fn blocks(call: &Call<'_>, name: &str) -> Result<Vec<String>> {
+pub enum Contents {
+    Blocks(Vec<String>),
+    Picture(Image),
+}
+
+pub async fn contents(call: &Call<'_>, name: &str) -> Result<Contents> {
     let file = call.supervisor.file(name).await?;
     let unreadable = |why: String| {
         Failure::invalid(format!("{name} cannot be read: {why}. It can still be uploaded."))
@@ -18,15 +24,22 @@ pub async fn blocks(call: &Call<'_>, name: &str) -> Result<Vec<String>> {
         BASE64_STANDARD.decode(file.base64).map_err(|error| unreadable(error.to_string()))?;
     let extension = name.rsplit('.').next().unwrap_or_default().to_lowercase();
     let blocks = match extension.as_str() {
+        "png" | "jpg" | "jpeg" | "webp" | "gif" | "avif" | "bmp" => {
+            let damaged = |_| unreadable("it is damaged, or no image".into());
+            return picture::for_model(&bytes).await.map(Contents::Picture).map_err(damaged);
+        }
         "pdf" => pdf::parse(&bytes).await,
         "docx" => read_document("word", &bytes).await.map(|text: String| lines(&text)),
         "xlsx" | "xls" | "ods" => read_document("workbook", &bytes).await.map(sheets),
         _ => match encoding_rs::UTF_8.decode(&bytes) {
             (text, _, false) => Ok(lines(&text)),
-            _ => return Err(unreadable("it is not UTF-8 text, a PDF, DOCX or a workbook".into())),
+            _ => {
+                let kinds = "it is not UTF-8 text, a PDF, DOCX, a workbook or a common image";
+                return Err(unreadable(kinds.into()));
+            }
         },
     };
-    blocks.map_err(|error| unreadable(error.to_string()))
+    blocks.map(Contents::Blocks).map_err(|error| unreadable(error.to_string()))
 }
 
 fn lines(text: &str) -> Vec<String> {

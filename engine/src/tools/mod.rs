@@ -8,6 +8,7 @@ mod extract;
 mod paint;
 mod passages;
 mod pdf;
+mod picture;
 mod read;
 mod screenshot;
 pub mod tabs;
@@ -31,7 +32,7 @@ pub async fn run(call: &Call<'_>, tool: BrowserCall) -> Result<Output> {
         Window(arguments) => tabs::window(call, arguments).await,
         Snapshot(arguments) => read::snapshot(call, arguments).await,
         Find(arguments) => read::find(call, arguments).await,
-        ReadPage(arguments) => read::read_page(call, arguments).await,
+        ReadPage(arguments) => return read::read_page(call, arguments).await,
         InspectElement(arguments) => read::inspect(call, arguments).await,
         Console(arguments) => devtools::logs::console(call, arguments).await,
         Network(arguments) => devtools::logs::network(call, arguments).await,

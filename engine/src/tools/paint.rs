@@ -2,17 +2,10 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use protocol::{page::Rect, target::Ref};
-use wasm_bindgen::JsCast;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{
-    Blob, ImageBitmap, ImageEncodeOptions, OffscreenCanvas,
-    OffscreenCanvasRenderingContext2d as Context,
-};
+use web_sys::OffscreenCanvasRenderingContext2d as Context;
 
-use crate::{
-    failure::{Failure, Result},
-    page::fetch::worker,
-};
+use super::picture::{canvas, decode, encode};
+use crate::failure::{Failure, Result};
 
 /// All boxes are in CSS pixels from the corner of the viewport.
 pub struct Painting {
@@ -36,11 +29,7 @@ impl Painting {
         let bytes = BASE64_STANDARD
             .decode(&base64)
             .map_err(|error| Failure::Unreadable(error.to_string()))?;
-        let blob = Blob::new_with_u8_array_sequence(&js_sys::Array::of1(
-            &js_sys::Uint8Array::from(bytes.as_slice()),
-        ))?;
-        let bitmap: ImageBitmap =
-            JsFuture::from(worker().create_image_bitmap_with_blob(&blob)?).await?.unchecked_into();
+        let bitmap = decode(&bytes).await?;
         let (width, height) = self.size();
         if (bitmap.width(), bitmap.height()) == (width, height)
             && self.area == self.captured
@@ -50,8 +39,7 @@ impl Painting {
             bitmap.close();
             return Ok(base64);
         }
-        let canvas = OffscreenCanvas::new(width, height)?;
-        let context: Context = canvas.get_context("2d")?.unwrap_or_default().unchecked_into();
+        let (canvas, context) = canvas(width, height)?;
         context.scale(1.0 / self.scale, 1.0 / self.scale)?;
         context.translate(-self.area.x, -self.area.y)?;
         // The debugger's bar can change the viewport's height meanwhile, but not its width.
@@ -60,14 +48,7 @@ impl Painting {
         context.draw_image_with_image_bitmap_and_dw_and_dh(&bitmap, x, y, width, height)?;
         bitmap.close();
         self.mark(&context)?;
-
-        let options = ImageEncodeOptions::new();
-        options.set_type(mime);
-        options.set_quality(0.8);
-        let blob: Blob =
-            JsFuture::from(canvas.convert_to_blob_with_options(&options)?).await?.unchecked_into();
-        Ok(BASE64_STANDARD
-            .encode(js_sys::Uint8Array::new(&JsFuture::from(blob.array_buffer()).await?).to_vec()))
+        encode(&canvas, mime).await
     }
 
     fn mark(&self, context: &Context) -> Result<()> {

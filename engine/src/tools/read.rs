@@ -2,12 +2,16 @@
 
 use protocol::{
     intent::Candidate,
+    output::Output,
     page::{Article, Budget, Hits, Purpose, Reach, Request, Start},
     target::{Ref, quote},
     tools::browser::{Find, InspectElement, ReadPage, Snapshot},
 };
 
-use super::{attachment, passages, pdf};
+use super::{
+    attachment::{self, Contents},
+    passages, pdf,
+};
 use crate::{
     call::Call,
     failure::{Failure, Result},
@@ -102,9 +106,17 @@ pub async fn find(call: &Call<'_>, Find { query }: Find) -> Result<String> {
     Ok(lines.join("\n"))
 }
 
-pub async fn read_page(call: &Call<'_>, arguments: ReadPage) -> Result<String> {
+pub async fn read_page(call: &Call<'_>, arguments: ReadPage) -> Result<Output> {
     let (heading, blocks) = match &arguments.file {
-        Some(name) => (name.clone(), attachment::blocks(call, name).await?),
+        Some(name) => match attachment::contents(call, name).await? {
+            Contents::Blocks(blocks) => (name.clone(), blocks),
+            Contents::Picture(image) => {
+                return Ok(Output {
+                    images: vec![image],
+                    ..Output::done(format!("{name}, an image."))
+                });
+            }
+        },
         None => page_blocks(call).await?,
     };
     let blocks = passages::split_long(blocks);
@@ -122,7 +134,7 @@ pub async fn read_page(call: &Call<'_>, arguments: ReadPage) -> Result<String> {
         (Some(query), None) => passages::matching(&blocks, query, budget(PASSAGE_TOKENS)),
         (_, first) => passages::page(&blocks, first.unwrap_or(0), budget(READING_TOKENS)),
     };
-    Ok(format!("{heading}\n\n{body}"))
+    Ok(Output::done(format!("{heading}\n\n{body}")))
 }
 
 /// The current page's heading and Markdown.

@@ -12,7 +12,7 @@ use protocol::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{paint::Painting, read::given};
+use super::{paint::Painting, picture::WIDEST, read::given};
 use crate::{
     browser::{
         sleep,
@@ -25,8 +25,6 @@ use crate::{
 
 /// Models refuse larger images, and a longer page would be unreadable if shrunk to fit.
 const TALLEST: f64 = 7800.0;
-/// Wider viewports are scaled down, as providers would do anyway, so that points stay true.
-const WIDEST: f64 = 1568.0;
 const MINIMISED_MS: u32 = 4500;
 const DRAWING_MS: u32 = 19_000;
 const REPEAT_MS: u32 = 2000;
@@ -70,6 +68,7 @@ pub async fn run(call: &Call<'_>, arguments: Screenshot) -> Result<Output> {
     .await?;
     // What moved or appeared during the capture is covered in both places.
     scene.secrets.extend(survey(call, &top, false, whole).await?.secrets);
+    // Scaling here, and not at the provider, keeps the points that a model names true.
     let scale = (area.width / WIDEST).max(1.0);
     let painting = Painting {
         captured: if whole { area } else { scene.viewport },

@@ -102,7 +102,7 @@ fn screenshot(image: Image) -> AnyView {
                 on:click=move |_| zoomed.update(|on| *on = !*on)
             >
                 <img
-                    alt="Screenshot of the page"
+                    alt="What the agent was shown"
                     src=format!("data:{};base64,{}", image.mime, image.base64)
                 />
             </button>

@@ -22,7 +22,7 @@ tools! {
         "remember" => Remember(Remember): Plan, Reads;
         /// The user's saved details, such as an address, for the form on this page.
         "my_notes" => MyNotes(Nothing): Plan, Reads;
-        /// Read an attached file: text, PDF, Word or a workbook.
+        /// Read an attached file: text, PDF, Word, a workbook or an image.
         "read_file" => ReadFile(ReadFile): Inspect, Reads;
     }
 }

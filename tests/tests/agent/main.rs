@@ -1,6 +1,7 @@
 //! The panel's agent, end to end: a request typed into the real side panel, a scripted model,
 //! and a fixture whose server records what happened.
 
+mod attachments;
 mod forms;
 mod memory;
 mod ollama;

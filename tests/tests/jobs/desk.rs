@@ -50,11 +50,7 @@ impl Desk {
     pub async fn attach(&self, name: &str, contents: impl AsRef<[u8]>) {
         let path = self.files.path().join(name);
         fs::write(&path, contents).unwrap();
-        let find = json!({ "expression": "document.querySelector('[type=file]')" });
-        let input = self.panel.call("Runtime.evaluate", find).await["result"]["objectId"].take();
-        let choice = json!({ "objectId": input, "files": [path] });
-        self.panel.call("DOM.setFileInputFiles", choice).await;
-        self.panel.wait_for_text(name).await;
+        self.panel.attach(&path).await;
     }
 
     /// Waits until the run needs the user. A job is long, so each new row of the timeline and
