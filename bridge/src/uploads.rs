@@ -1,5 +1,5 @@
-//! Reads the files that `upload` steps name. A model chooses these paths, and may be obeying a
-//! page, so they are confined.
+//! Reads the files that `upload` steps and `run_procedure` name. A model chooses these paths, and
+//! may be obeying a page, so they are confined.
 
 use std::{
     fs,
@@ -39,12 +39,11 @@ impl Uploads {
         Ok(Self { working, roots, state: state.path().to_owned() })
     }
 
-    /// Builds a tool call in which each upload's path is replaced by the name of a file sent along.
+    /// Builds a tool call in which each path is replaced by the name of a file sent along.
     pub fn call(&self, tool: &str, mut arguments: Value) -> Result<Request> {
         let mut paths = Vec::new();
-        let steps = arguments.get_mut("steps").and_then(Value::as_array_mut).into_iter().flatten();
-        for step in steps.filter(|step| step["action"] == "upload") {
-            if let Some(Value::String(value)) = step.get_mut("value") {
+        for value in paths_in(tool, &mut arguments) {
+            if let Value::String(value) = value {
                 let refused = |cause| Error::Upload { path: value.clone(), cause };
                 let path = self.confine(value).map_err(refused)?;
                 *value = name_of(&path);
@@ -72,6 +71,15 @@ impl Uploads {
         }
         Ok(real)
     }
+}
+
+fn paths_in<'a>(tool: &str, arguments: &'a mut Value) -> Vec<&'a mut Value> {
+    if tool == "run_procedure" {
+        return Vec::from_iter(arguments.get_mut("rows").filter(|rows| **rows != ""));
+    }
+    let steps = arguments.get_mut("steps").and_then(Value::as_array_mut).into_iter().flatten();
+    let uploads = steps.filter(|step| step["action"] == "upload");
+    uploads.filter_map(|step| step.get_mut("value")).collect()
 }
 
 fn is_hidden(path: &Path) -> bool {
@@ -147,6 +155,14 @@ mod tests {
         assert_eq!(arguments["steps"][1]["value"], "cv.pdf");
         let (name, mime, base64) = ("cv.pdf".into(), "application/pdf".into(), "eA==".into());
         assert_eq!(files, [File { name, mime, base64 }]);
+    }
+
+    #[test]
+    fn a_file_of_rows_is_confined_as_an_upload_is() {
+        let top = tree();
+        let uploads = Uploads::new(&top.path().join("work"), &[], &Home::new(top.path()));
+        let outside = uploads.unwrap().call("run_procedure", json!({ "rows": "../other/a.txt" }));
+        assert!(outside.unwrap_err().to_string().contains("--allow-files"));
     }
 
     #[test]

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Result,
-    procedures::{Job, Setting, library},
+    procedures::{Job, Setting, library, rows},
     worker::worker,
 };
 
@@ -28,7 +28,8 @@ pub(super) async fn file(caller: &Caller, request: Replay) -> Result<Output> {
 }
 
 pub(super) async fn saved(caller: &Caller, call: RunProcedure) -> Result<Output> {
-    let job = Job::new(library::find(&call.name).await?.draft, call.values, None).await?;
+    let rows = rows::named(call.rows.as_deref(), caller).await?;
+    let job = Job::new(library::find(&call.name).await?.draft, call.values, rows.as_ref()).await?;
     run(caller, job, &caller.files).await
 }
 

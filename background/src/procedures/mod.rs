@@ -5,7 +5,7 @@ mod from_chat;
 mod job;
 pub mod library;
 pub mod recorder;
-mod rows;
+pub mod rows;
 pub mod schedules;
 mod stage;
 pub mod tools;

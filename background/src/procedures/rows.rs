@@ -7,10 +7,16 @@ use agent::procedure::{
 use protocol::{file::File, procedure::Values};
 
 use super::{bytes, invalid};
-use crate::Result;
+use crate::{Result, supervision::Principal};
 
 /// How a zip archive, such as an XLSX file, and an old Excel file begin.
 const WORKBOOKS: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
+
+/// The file that a call of `run_procedure` names.
+pub async fn named(name: Option<&str>, principal: &dyn Principal) -> Result<Option<File>> {
+    let Some(name) = name.filter(|name| !name.is_empty()) else { return Ok(None) };
+    principal.file(name).await.map(Some).map_err(|refusal| invalid(refusal.0))
+}
 
 pub async fn read(file: &File, procedure: &Procedure, given: &Values) -> Result<Table> {
     if file.base64.len() / 4 * 3 > MAX_BYTES {

@@ -318,7 +318,7 @@ impl Principal for Listening<'_> {
     }
 
     fn stepped(&self, report: Report) {
-        if self.stage.chat.is_none() {
+        if self.stage.chat.is_none() && self.stage.row.get().is_none() {
             self.stage.browser.principal.stepped(report.clone());
         }
         (self.stepped)(report);

@@ -2,7 +2,10 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use agent::procedure::{self, Procedure, Replay, Stage, State, is_on};
+use agent::{
+    gate::Batch,
+    procedure::{self, Procedure, Replay, Stage, State, is_on, rows::Table},
+};
 use protocol::{
     chat::Outcome,
     output::{Output, Status},
@@ -11,7 +14,12 @@ use protocol::{
     tools::service::{RunProcedure, SaveProcedure},
 };
 
-use super::{from_chat, invalid, job, library, stage::Live};
+use super::{
+    batch, from_chat, invalid,
+    job::{self, Job},
+    library, rows,
+    stage::Live,
+};
 use crate::{Result, chats::LiveChat, supervision::Supervised, worker::worker};
 
 /// The chat whose agent is calling, or `None` for a client.
@@ -63,7 +71,8 @@ pub async fn save(browser: Supervised<'_>, call: SaveProcedure) -> Result<Output
 pub async fn run(browser: Supervised<'_>, call: RunProcedure) -> Result<Output> {
     let draft = library::find(&call.name).await?.draft;
     let procedure = Procedure::of(&draft).map_err(invalid)?;
-    let params = procedure.complete(&call.values).map_err(invalid)?;
+    let rows = rows::named(call.rows.as_deref(), browser.principal).await?;
+    let job = Job::new(draft.clone(), call.values, rows.as_ref()).await?;
     if let Err(refusal) = library::review(&draft, &Author::Model, browser.principal).await {
         return Ok(Output::new(Status::Refused, refusal.0));
     }
@@ -78,18 +87,41 @@ pub async fn run(browser: Supervised<'_>, call: RunProcedure) -> Result<Output> 
         )));
     }
     stage.note_tabs();
-    let state = RefCell::<State>::default();
-    let ending = Replay {
-        procedure: &procedure,
-        params: &params,
-        state: &state,
-        repairs: &RefCell::default(),
-        stage: &stage,
+    match &job.table {
+        Some(table) => for_each_row(&job, table, &procedure, &stage).await,
+        None => once(&job, &procedure, &stage).await,
     }
-    .run()
-    .await;
+}
+
+async fn for_each_row(
+    job: &Job,
+    table: &Table,
+    procedure: &Procedure,
+    stage: &Live<'_>,
+) -> Result<Output> {
+    let chat = chat_of(stage.browser).filter(|_| !procedure.outline().uses_model).ok_or_else(|| {
+        invalid("It has steps for a model, so only the user can run it by rows, with / in the panel.")
+    })?;
+    let (gate, findings) = (stage.browser.gate, RefCell::default());
+    gate.note_source("your files");
+    let ending = batch::run(job, table, procedure, stage, &chat, &findings).await;
+    // What the user allowed for these rows must cover nothing that the agent does next.
+    gate.cover(Batch::default());
+    let (Ok(ending) | Err(ending)) = ending;
+    let counts = findings.take().output.map(|output| output.text).unwrap_or_default();
+    let status = if ending.outcome == Outcome::Done { Status::Done } else { Status::Failed };
+    Ok(Output::new(status, format!("{counts}\n{}", ending.note).trim()))
+}
+
+async fn once(job: &Job, procedure: &Procedure, stage: &Live<'_>) -> Result<Output> {
+    let params = procedure.complete(&job.values).map_err(invalid)?;
+    let state = RefCell::<State>::default();
+    let ending =
+        Replay { procedure, params: &params, state: &state, repairs: &RefCell::default(), stage }
+            .run()
+            .await;
     let (url, state) = (stage.url().await, state.take());
-    let output = job::summary(&procedure, &state, &url);
+    let output = job::summary(procedure, &state, &url);
     let status = match ending.outcome {
         Outcome::Done => return Ok(output),
         Outcome::Blocked => Status::Refused,

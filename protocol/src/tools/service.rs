@@ -69,6 +69,8 @@ pub struct RunProcedure {
     #[serde(default, deserialize_with = "pairs")]
     #[schemars(with = "Vec<String>")]
     pub values: Values,
+    /// A CSV or XLSX file, to run once for each row
+    pub rows: Option<String>,
 }
 
 /// The schema asks for a list, since some providers refuse an object with free keys. The object

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use outrigger_tests::{
-    Browser, Site,
+    Browser, Reply, ScriptedModel, Site,
     client::{self, Bridge},
     html,
 };
@@ -11,10 +11,12 @@ use protocol::{
     bridge,
     chat::{Body, Outcome},
     file::{Dataset, File},
+    mode::Tier,
     output::Status,
-    panel,
+    panel::{self, UserMessage},
     procedure::{Request, Start},
 };
+use serde_json::json;
 use tokio::sync::Notify;
 
 use crate::*;
@@ -114,6 +116,35 @@ async fn one_approval_covers_the_rows_that_it_shows() {
         "{card:?}"
     );
     assert!(client.progress().iter().any(|line| line.contains("3 of 3")));
+}
+
+#[tokio::test]
+async fn a_client_and_the_agent_run_a_saved_procedure_by_rows() {
+    let (site, bridge) = (Site::start(), Bridge::start().await);
+    let url = contacts(&site);
+    save(&bridge, "Add", &add_contact(&url)).await;
+    let (client, call) = (bridge.client(), json!({ "name": "Add", "rows": "people.csv" }));
+    let files = vec![csv("name\nAda\nBo\n")];
+    let output = client.call_with_files("run_procedure", call.clone(), files).await;
+    assert!(output.text.contains("2 of 2 rows done"), "{}", output.text);
+
+    let model = ScriptedModel::replies([Reply::call("run_procedure", call), Reply::text("Added.")]);
+    model.set_scope(json!({ "change": true, "submit": false, "sites": [] }));
+    bridge.use_model(&model, Tier::Large).await;
+    let message = UserMessage {
+        text: "Enter these people".into(),
+        shown: Some(bridge.tab_id(&bridge.open(&url).await).await),
+        attachments: vec![csv("name\nCy\nDi\n")],
+        ..UserMessage::default()
+    };
+    let chat = bridge.request::<Opened>(panel::Request::NewChat).await.state.chat.id;
+    bridge.request::<()>(panel::Request::Send { chat: chat.clone(), message }).await;
+    let approval = card(&bridge, &chat).await;
+    assert!(approval.card.action.contains("each of 2 rows"), "{approval:?}");
+    allow(&bridge, approval).await;
+    assert_eq!(ending(&bridge, &chat).await.0, Outcome::Done);
+    assert_eq!(posted(&site, "name"), ["Ada", "Bo", "Cy", "Di"]);
+    assert!(model.requests()[1].last().contains("2 of 2 rows done"));
 }
 
 #[tokio::test]
