@@ -2,12 +2,19 @@
 
 use std::cell::Cell;
 
-use protocol::{chat::ChatId, panel::Event};
+use agent::Ending;
+use futures::channel::oneshot;
+use protocol::{
+    chat::{ChatId, Outcome},
+    panel::Event,
+};
 use serde::Deserialize;
 use serde_json::json;
+use wasm_bindgen_futures::spawn_local;
 
 use crate::{
-    Result, chats,
+    Result,
+    chats::{self, LiveChat},
     panel::opening,
     platform::{new_id, tell},
     worker::worker,
@@ -49,6 +56,19 @@ impl Drop for Summons {
         set_badge(WAITING.get().saturating_sub(1));
         tell("notifications.clear", (&self.0,));
     }
+}
+
+/// Tells the user how a run that they started ends, if no panel shows its chat by then.
+pub fn report_ending(chat: &LiveChat, ending: oneshot::Receiver<Ending>) {
+    let (id, title) = (chat.id.clone(), chat.conversation.chat().title.clone());
+    spawn_local(async move {
+        if let Ok(Ending { outcome, .. }) = ending.await
+            && outcome != Outcome::Stopped
+            && !worker().views.show(Some(&id))
+        {
+            notify(&format!("{id}/{}", new_id()), outcome.label(), &title);
+        }
+    });
 }
 
 /// `id` starts with the chat to open when the notification is clicked, and a slash.

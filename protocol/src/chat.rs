@@ -167,3 +167,16 @@ pub enum Outcome {
     /// The worker or the browser ended in mid-run.
     Interrupted,
 }
+
+impl Outcome {
+    pub fn label(self) -> &'static str {
+        match self {
+            Outcome::Done => "Done",
+            Outcome::Partial => "Partly done",
+            Outcome::Blocked => "Waiting for you",
+            Outcome::Stopped => "Stopped",
+            Outcome::Failed => "Failed",
+            Outcome::Interrupted => "Interrupted",
+        }
+    }
+}

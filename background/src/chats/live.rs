@@ -28,7 +28,9 @@ use super::{
     task::{self, Order},
 };
 use crate::{
-    Error, Result, platform, procedures,
+    Error, Result,
+    attention::report_ending,
+    platform, procedures,
     providers::Choice,
     store::records::PASSING,
     worker::{in_background, worker},
@@ -210,7 +212,7 @@ impl LiveChat {
         let UserMessage { text, shown, mentions, quote, .. } = message;
         let order =
             Order { text: Some(text), shown, mentions, quote, continues, ..Order::default() };
-        drop(self.start(order));
+        report_ending(self, self.start(order));
         Ok(())
     }
 
@@ -226,7 +228,7 @@ impl LiveChat {
         let order = Order { text: Some(text.clone()), shown, ..Order::default() };
         let order = Order { mentions: mentions.clone(), quote: quote.clone(), ..order };
         self.put_message(Body::User { text, attachments, mentions, quote });
-        drop(self.start(order));
+        report_ending(self, self.start(order));
         Ok(())
     }
 
@@ -261,12 +263,13 @@ impl LiveChat {
             return;
         }
         let chat = self.clone();
-        drop(self.spawn(async move {
+        let ending = self.spawn(async move {
             match procedures::resume(&chat, shown).await {
                 Some(ending) => ending,
                 None => chat.work(Order { shown, continues: true, ..Order::default() }).await,
             }
-        }));
+        });
+        report_ending(self, ending);
     }
 
     /// Keeps files that `upload` steps may name.

@@ -26,7 +26,7 @@ pub use self::{
     from_chat::note_step,
     job::{Job, Setting, forget, resume},
 };
-use crate::{Result, chats, invalid, worker::worker};
+use crate::{Result, attention::report_ending, chats, invalid, worker::worker};
 
 thread_local! {
     static OFFERED: RefCell<Option<String>> = const { RefCell::new(None) };
@@ -83,11 +83,8 @@ pub async fn handle(request: Request) -> Result<Value> {
             let draft = library::get(&start.id).await?.draft;
             let job = Job::new(draft, start.values, start.rows.as_ref()).await?;
             let chat = worker().chats.create();
-            drop(job.start(
-                &chat,
-                &start.files,
-                Setting { shown: start.shown, ..Setting::default() },
-            ));
+            let setting = Setting { shown: start.shown, ..Setting::default() };
+            report_ending(&chat, job.start(&chat, &start.files, setting));
             chats::show_next(&chat.id);
             offer(None);
             return Ok(json!(chat.id));

@@ -145,17 +145,6 @@ fn assistant(session: Session, entry: ArcRwSignal<Entry>, at: u64) -> impl IntoV
     }
 }
 
-pub fn outcome_label(outcome: Outcome) -> &'static str {
-    match outcome {
-        Outcome::Done => "Done",
-        Outcome::Partial => "Partly done",
-        Outcome::Blocked => "Waiting for you",
-        Outcome::Stopped => "Stopped",
-        Outcome::Failed => "Failed",
-        Outcome::Interrupted => "Interrupted",
-    }
-}
-
 fn ending(session: Session, index: u32, outcome: Outcome, note: String) -> impl IntoView {
     let (name, icon) = match outcome {
         Outcome::Done => ("done", Icon::Check),
@@ -187,7 +176,7 @@ fn ending(session: Session, index: u32, outcome: Outcome, note: String) -> impl 
     view! {
         <div class="ending" data-outcome=name>
             {icon.view()}
-            <p class="grow"><b>{outcome_label(outcome)}</b><span>{note}</span></p>
+            <p class="grow"><b>{outcome.label()}</b><span>{note}</span></p>
             <Show when=latest><span class="line">{remedies()}</span></Show>
         </div>
     }

@@ -144,7 +144,7 @@ fn announcement(session: Session) -> Memo<String> {
             Body::Approval { approval, decision: None } => {
                 format!("Approval needed: {}", approval.card.action)
             }
-            Body::Ending { outcome, note } => format!("{}. {note}", rows::outcome_label(*outcome)),
+            Body::Ending { outcome, note } => format!("{}. {note}", outcome.label()),
             _ => String::new(),
         }
     })

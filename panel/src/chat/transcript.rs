@@ -6,7 +6,7 @@ use protocol::{
     chat::{Body, Entry},
 };
 
-use super::{rows::outcome_label, tool_row::status_label};
+use super::tool_row::status_label;
 use crate::format;
 
 pub fn transcript(title: &str, entries: &[Entry], time: impl Fn(Timestamp) -> String) -> String {
@@ -52,7 +52,7 @@ fn parts(body: &Body) -> (String, String) {
             format!("{}\n\nbecame\n\n{}", repair.before.trim(), repair.after.trim()),
         ),
         Body::Notice { text } => ("Notice".into(), text.clone()),
-        Body::Ending { outcome, note } => (outcome_label(*outcome).into(), note.clone()),
+        Body::Ending { outcome, note } => (outcome.label().into(), note.clone()),
     }
 }
 

@@ -112,7 +112,7 @@ async fn a_grant_outlasts_a_restart_serves_clients_and_can_be_revoked() {
 }
 
 #[tokio::test]
-async fn with_the_panel_closed_a_badge_and_a_notification_lead_to_the_card() {
+async fn with_the_panel_closed_a_notification_leads_to_a_card_and_to_a_question() {
     let (stage, site) = (Stage::start().await, Site::start());
     let url = site.page("/", form(&field("To"), "Send"));
     let release = std::sync::Arc::new(tokio::sync::Notify::new());
@@ -121,15 +121,27 @@ async fn with_the_panel_closed_a_badge_and_a_notification_lead_to_the_card() {
     release.notify_one();
     let extension = stage.extension();
     extension.wait_for("chrome.action.getBadgeText({}).then(text => text == '1')").await;
-    extension
-        .wait_for("chrome.notifications.getAll().then(all => Object.keys(all).length == 1)")
-        .await;
+    let notifications = |count: usize| {
+        format!("chrome.notifications.getAll().then(all => Object.keys(all).length == {count})")
+    };
+    extension.wait_for(&notifications(1)).await;
     assert_eq!(hits(&site), 0);
 
     let panel = Panel::open(&stage).await;
     panel.answer(Decision::Allow).await;
     assert_eq!((panel.wait_for_ending().await, hits(&site)), (Outcome::Done, 1));
     extension.wait_for("chrome.action.getBadgeText({}).then(text => text == '')").await;
+    extension.wait_for(&notifications(0)).await;
+
+    panel.close().await;
+    let question = Reply::call("ask_user", json!({ "question": "To whom?" }));
+    let chat = stage.begin(&url, "Send another", vec![question.held_until(release.clone())]).await;
+    stage.port().disconnect().await;
+    release.notify_one();
+    extension.wait_for(&notifications(1)).await;
+    let shown: Vec<String> =
+        extension.eval("chrome.notifications.getAll().then(Object.keys)").await;
+    assert!(shown[0].starts_with(&chat), "a click on it would not open the chat");
 }
 
 #[tokio::test]
