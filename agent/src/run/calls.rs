@@ -1,5 +1,6 @@
 //! Makes the calls of one turn.
 
+use futures::future::{OptionFuture, join};
 use protocol::{
     chat::{Activity, Body, Outcome, PlanStep, ToolRow},
     model::{Call, CallResult, Message, Reply},
@@ -157,14 +158,10 @@ impl Run<'_> {
             // The gate now counts the result as delivered, so it is stored before the next wait.
             // A run that ended there would otherwise be free to repeat the step.
             keep(result(call, &text, output.status != Status::Done));
-            if let Some(memory) = self.recall(progress).await {
-                text = format!("{text}\n{memory}");
-            }
-            if output.status == Status::Done
-                && let Some(offers) = self.offers(progress).await
-            {
-                text = format!("{text}\n{offers}");
-            }
+            let tools = (output.status == Status::Done).then(|| self.services.outside_tools());
+            let (memory, tools) = join(self.recall(progress), OptionFuture::from(tools)).await;
+            let offers = tools.and_then(|tools| self.offers(&tools, progress));
+            text.extend([memory, offers].into_iter().flatten().map(|more| format!("\n{more}")));
         }
         if (!self.profile.vision || progress.blind)
             && !std::mem::take(&mut output.images).is_empty()

@@ -154,7 +154,7 @@ impl Run<'_> {
             (None, _) => self.observe("snapshot", json!({})).await?,
         };
         let data = as_data(&[task.data, vec![page]].concat().join("\n\n"));
-        let offers = self.offers(progress).await;
+        let offers = self.offers(&self.services.outside_tools().await, progress);
         self.stop_if_denied()?;
         let data = [vec![data], Vec::from_iter(offers)].concat().join("\n");
         if let Some(script) = &mut script {

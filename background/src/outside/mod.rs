@@ -50,8 +50,9 @@ enum Route {
 /// The page, if its tools may be looked for.
 async fn page(tab: Option<TabId>) -> Option<Page> {
     let tab = tab?;
-    servers::stored().await.ok().filter(|stored| !stored.sites_off)?;
-    let Frame { url, document_id, .. } = navigation::top_frame(tab).await.ok()??;
+    let (stored, frame) = futures::join!(servers::stored(), navigation::top_frame(tab));
+    stored.ok().filter(|stored| !stored.sites_off)?;
+    let Frame { url, document_id, .. } = frame.ok()??;
     let open = url.starts_with("http") && worker().settings.admit(&url).is_ok();
     (open && !document_id.is_empty()).then_some(Page { tab, url, document_id })
 }
