@@ -81,7 +81,7 @@ impl Launch {
             "On Windows a browser finds its hosts in the registry. Run `outrigger install` once."
         );
         let profile = self.user_data_dir.as_ref().map_or_else(Profile::throwaway, Profile::kept)?;
-        install::register(profile.path(), &program)?;
+        install::register(profile.path(), &program, None)?;
         let state = tempfile::Builder::new().prefix("outrigger-").tempdir()?;
         let private = Private::create(state.path(), self.is_throwaway(), self.headless)?;
         let screen = HEADLESS_SCREEN.iter().filter(|_| self.headless).map(OsString::from);

@@ -15,7 +15,7 @@ pub use options::{Options, Profile};
 pub use process::is_root;
 
 /// The id that the key in the manifest gives the extension, wherever it is unpacked.
-pub const EXTENSION_ID: &str = "nkaceedpjgbiabhikcngnnciiclcaidm";
+pub const EXTENSION_ID: &str = include_str!("../../manifest/id.txt").trim_ascii();
 
 /// The address of one of the extension's files.
 pub fn extension_url(path: &str) -> String {

@@ -22,6 +22,9 @@ pub enum Command {
         /// Register only with the browser that uses this data folder
         #[arg(long, value_name = "DIR")]
         user_data_dir: Vec<PathBuf>,
+        /// Also serve the copy of the extension that a store has given this id
+        #[arg(long, value_name = "ID", value_parser = super::setup::extension_id)]
+        extension_id: Option<String>,
     },
     /// Undo `install`, and forget profiles and pairing secrets
     Uninstall,

@@ -30,7 +30,8 @@ pub fn main() -> ExitCode {
 
 async fn run() -> Result<ExitCode> {
     // The browser passes a host the origin of the extension that asked for it.
-    if std::env::args_os().nth(1).is_some_and(|first| first == *install::origin()) {
+    let first = std::env::args_os().nth(1).unwrap_or_default();
+    if first.to_string_lossy().starts_with(install::ORIGIN_START) {
         return host::run().await.map(|()| ExitCode::SUCCESS);
     }
     let command = Cli::parse().command;
@@ -47,7 +48,9 @@ async fn run() -> Result<ExitCode> {
         Command::Launch { name, launch } => return connection::keep(&home, &name, &launch).await,
         Command::Relay(relay) => relay.run(&home).await?,
         Command::Doctor { profile } => return doctor::run(&home, profile.as_deref()).await,
-        Command::Install { user_data_dir } => setup::install(&home, &user_data_dir)?,
+        Command::Install { user_data_dir, extension_id } => {
+            setup::install(&home, &user_data_dir, extension_id.as_deref())?
+        }
         Command::Uninstall => setup::uninstall(&home)?,
         Command::Profiles { default, forget } => doctor::profiles(&home, default, forget).await?,
         Command::Tools { tool } => jobs::describe(tool.as_deref())?,

@@ -4,12 +4,13 @@ use std::{net::SocketAddr, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
+use launcher::EXTENSION_ID;
 use protocol::provider::{ModelName, is_loopback};
 use relay::{Config, Store, Upstream};
 use tokio::net::TcpListener;
 use url::Url;
 
-use super::{connection::signals, terminal::print};
+use super::{connection::signals, setup::extension_id, terminal::print};
 use crate::{home::Home, mcp};
 
 #[derive(Args)]
@@ -23,6 +24,9 @@ pub struct Relay {
     /// The https address of the proxy in front of it
     #[arg(long, value_name = "URL", value_parser = public_url)]
     public_url: Option<Url>,
+    /// The id of the extension that may sign in, if a store has given it its own
+    #[arg(long, value_name = "ID", default_value = EXTENSION_ID, value_parser = extension_id)]
+    extension_id: String,
     /// Let signed-in users use this model, with the key in OUTRIGGER_API_KEY
     #[arg(long, value_name = "PROVIDER/ID")]
     model: Option<ModelName>,
@@ -123,7 +127,7 @@ impl Relay {
             |model| Upstream::new(model, self.base_url.as_deref(), &key, self.daily_requests);
         let config = Config {
             public_url: self.public_url,
-            extension: launcher::EXTENSION_ID.into(),
+            extension: self.extension_id,
             model: self.model.map(share).transpose()?,
             mcp: mcp::remote::endpoint,
         };

@@ -8,9 +8,14 @@ use serde_json::json;
 use super::terminal::print;
 use crate::{home::Home, install};
 
-pub fn install(home: &Home, user_data: &[PathBuf]) -> Result<()> {
+pub fn extension_id(text: &str) -> Result<String, &'static str> {
+    let is_id = text.len() == 32 && text.chars().all(|c| matches!(c, 'a'..='p'));
+    is_id.then(|| text.into()).ok_or("an id is 32 letters from a to p; see chrome://extensions")
+}
+
+pub fn install(home: &Home, user_data: &[PathBuf], other_id: Option<&str>) -> Result<()> {
     let program = std::env::current_exe()?;
-    for done in install::install(home, &program, user_data)? {
+    for done in install::install(home, &program, user_data, other_id)? {
         print(&format!("Registered with {}: {}", done.browser, done.manifest.display()))?;
     }
     let command = program.to_string_lossy();

@@ -9,6 +9,7 @@ use std::{
 };
 
 use browsers::{Place, Site, System};
+use launcher::EXTENSION_ID;
 use protocol::bridge::HOST_NAME;
 use serde_json::{Value, json};
 
@@ -17,9 +18,11 @@ use crate::{
     home::{self, Home},
 };
 
-/// The only caller that the browser lets start the host.
-pub(crate) fn origin() -> String {
-    launcher::extension_url("")
+/// How the browser names the extension that starts a host.
+pub(crate) const ORIGIN_START: &str = "chrome-extension://";
+
+fn origin(id: &str) -> String {
+    format!("{ORIGIN_START}{id}/")
 }
 
 fn manifest_in(user_data: &Path) -> PathBuf {
@@ -27,8 +30,10 @@ fn manifest_in(user_data: &Path) -> PathBuf {
 }
 
 /// Makes `program` the host of the browser whose data is in `user_data`, and returns the
-/// manifest's path. Windows reads it only through the registry.
-pub fn register(user_data: &Path, program: &Path) -> Result<PathBuf> {
+/// manifest's path. Windows reads it only through the registry. The browser lets only our own
+/// build start the host, and the copy that a store has given `other_id`.
+pub fn register(user_data: &Path, program: &Path, other_id: Option<&str>) -> Result<PathBuf> {
+    let origins: Vec<String> = [EXTENSION_ID].into_iter().chain(other_id).map(origin).collect();
     let path = manifest_in(user_data);
     let folder = path.parent().unwrap_or(user_data);
     fs::create_dir_all(folder).at(folder)?;
@@ -37,7 +42,7 @@ pub fn register(user_data: &Path, program: &Path) -> Result<PathBuf> {
         "description": "Lets MCP clients, scripts and terminals reach the Outrigger extension",
         "path": program.to_string_lossy(),
         "type": "stdio",
-        "allowed_origins": [origin()],
+        "allowed_origins": origins,
     });
     home::write(&path, &manifest).map(|()| path)
 }
@@ -56,7 +61,7 @@ impl Registration {
             .map_err(|error| error.to_string())?
             .ok_or_else(|| format!("{} is missing.", self.manifest.display()))?;
         let allowed = manifest["allowed_origins"].as_array();
-        if !allowed.is_some_and(|origins| origins.contains(&origin().into())) {
+        if !allowed.is_some_and(|origins| origins.contains(&origin(EXTENSION_ID).into())) {
             return Err(format!("{} does not allow the extension.", self.manifest.display()));
         }
         let program = PathBuf::from(manifest["path"].as_str().unwrap_or_default());
@@ -88,7 +93,12 @@ fn sites(home: &Home) -> Result<Vec<Site>> {
 }
 
 /// Registers with the `named` data folders or, if there are none, with the usual browsers.
-pub(crate) fn install(home: &Home, program: &Path, named: &[PathBuf]) -> Result<Vec<Registration>> {
+pub(crate) fn install(
+    home: &Home,
+    program: &Path,
+    named: &[PathBuf],
+    other_id: Option<&str>,
+) -> Result<Vec<Registration>> {
     let mut only = Vec::new();
     // On Windows a browser reads the registry whatever its data folder is.
     for folder in named.iter().filter(|_| !cfg!(windows)) {
@@ -105,9 +115,9 @@ pub(crate) fn install(home: &Home, program: &Path, named: &[PathBuf]) -> Result<
         |site: &Site| if only.is_empty() { site.wanted } else { only.contains(&site.place) };
     let register = |site: Site| {
         let manifest = match site.place {
-            Place::Folder(folder) => register(&folder, program)?,
+            Place::Folder(folder) => register(&folder, program, other_id)?,
             Place::Registry(vendor) => {
-                let manifest = register(home.path(), program)?;
+                let manifest = register(home.path(), program, other_id)?;
                 registry::set(vendor, Some(&manifest)).at(registry::key(vendor).as_ref())?;
                 manifest
             }

@@ -39,19 +39,20 @@ fn connection(app: App) -> impl IntoView {
             None => ("banner good", Icon::Check, "Connected"),
             Some(_) => ("banner", Icon::Info, "Not connected"),
         };
+        let cause = |error| format!("Use the commands below. The browser says: {error}");
         view! {
             <div class=class>
                 {icon.view()}
-                <p class="stack"><b>{title}</b><span>{error.get().map(|error| format!("Use the commands below. The browser says: {error}"))}</span></p>
+                <p class="stack"><b>{title}</b><span>{error.get().map(cause)}</span></p>
             </div>
         }
     };
-    let command = |about: &'static str, line: &'static str| {
+    let command = |about: &'static str, line: String| {
         view! {
             <div class="code-block">
                 <small>{about}</small>
-                <pre>{line}</pre>
-                {copy_button("Copy command", move || line.into())}
+                <pre>{line.clone()}</pre>
+                {copy_button("Copy command", move || line.clone())}
             </div>
         }
     };
@@ -59,9 +60,17 @@ fn connection(app: App) -> impl IntoView {
         <div id="bridge-state" role="status">{state}</div>
         {command(
             "Run this once. It prints what to paste into your MCP client.",
-            "outrigger install",
+            install_command(),
         )}
-        {command("If it does not connect, this names the broken link.", "outrigger doctor")}
+        {command("If it does not connect, this names the broken link.", "outrigger doctor".into())}
+    }
+}
+
+/// The program knows the id of our own build, and a store gives its copy another.
+fn install_command() -> String {
+    match chrome::runtime::id() {
+        id if id == include_str!("../../../manifest/id.txt").trim() => "outrigger install".into(),
+        id => format!("outrigger install --extension-id {id}"),
     }
 }
 

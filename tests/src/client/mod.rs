@@ -69,7 +69,7 @@ impl Bridge {
         let private = Private::create(state.path(), true, true).unwrap();
         let browser = Browser::start_with(|options| {
             prepare(options);
-            outrigger::install::register(options.profile.path(), &paths::program()).unwrap();
+            outrigger::install::register(options.profile.path(), &paths::program(), None).unwrap();
             options.env.push(private.variable());
         })
         .await;

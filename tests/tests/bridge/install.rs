@@ -2,9 +2,10 @@
 
 use std::{fs, os::unix::fs::PermissionsExt};
 
+use launcher::{Options, Profile};
 use outrigger::home::HOME_VARIABLE;
 use outrigger_tests::{
-    Browser, Site,
+    Browser, Page, Site,
     client::{Finished, User},
     paths,
 };
@@ -40,6 +41,32 @@ async fn a_browser_that_is_already_open_works_once_the_program_is_installed() {
     outrigger_tests::eventually("the host to leave", host_error).await;
     user.run(&["install", "--user-data-dir", folder]).await.ok();
     mcp.done("get_agent_state", json!({})).await;
+}
+
+#[tokio::test]
+async fn a_copy_with_another_id_is_served_once_it_is_named() {
+    let user = User::default();
+    let copy = user.path("work/extension");
+    Finished::of(user.program("cp").arg("-r").arg(paths::extension()).arg(&copy)).await.ok();
+    let manifest = copy.join("manifest.json");
+    let mut keyless: Value = fs::read_to_string(&manifest).unwrap().parse().unwrap();
+    keyless.as_object_mut().unwrap().remove("key");
+    fs::write(&manifest, keyless.to_string()).unwrap();
+    let mut options = Options::new(&copy, Profile::throwaway().unwrap());
+    (options.extension, options.headless, options.loopback_only) = (None, true, true);
+    options.env.push((HOME_VARIABLE.into(), user.state().path().into()));
+    let browser = launcher::Browser::launch(&options).await.unwrap();
+    let id = browser.load_extension(&copy).await.unwrap();
+
+    user.run(&["install", "--extension-id", "store"]).await.fails_with("32 letters");
+    let folder = options.profile.path().to_str().unwrap();
+    user.run(&["install", "--user-data-dir", folder, "--extension-id", &id]).await.ok();
+    let tab = json!({ "url": format!("chrome-extension://{id}/options.html#bridge") });
+    let tab = browser.cdp().call("Target.createTarget", tab).await.unwrap();
+    let page = Page::new(browser.cdp().attach(tab["targetId"].as_str().unwrap()).await.unwrap());
+    page.wait_for_text(&format!("outrigger install --extension-id {id}")).await;
+    page.wait_for_element("#bridge-state .good").await;
+    assert!(user.run(&["doctor"]).await.ok().contains("connected to extension"));
 }
 
 #[tokio::test]
@@ -116,7 +143,7 @@ async fn doctor_names_what_makes_the_host_fail() {
     let state = user.path("too-long-for-a-socket".repeat(6));
     let _browser = Browser::start_with(|options| {
         options.env.push((HOME_VARIABLE.into(), state.clone().into()));
-        outrigger::install::register(options.profile.path(), &paths::program()).unwrap();
+        outrigger::install::register(options.profile.path(), &paths::program(), None).unwrap();
     })
     .await;
     user.run(&["install"]).await.ok();

@@ -23,7 +23,7 @@ async fn a_client_is_paired_asks_for_approval_and_is_revoked() {
     let state = tempfile::tempdir().unwrap();
     let private = Private::create(state.path(), false, false).unwrap();
     let browser = Browser::start_with(|options| {
-        outrigger::install::register(options.profile.path(), &paths::program()).unwrap();
+        outrigger::install::register(options.profile.path(), &paths::program(), None).unwrap();
         options.env.push(private.variable());
     })
     .await;
