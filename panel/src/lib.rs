@@ -3,6 +3,7 @@
 mod app;
 mod chat;
 mod clients;
+mod files;
 mod format;
 mod library;
 mod logins;

@@ -1,23 +1,22 @@
 //! What the panel and the options page share about procedures.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
+use futures::future::try_join_all;
 use leptos::{prelude::*, task::spawn_local};
 use protocol::{
     file::File,
     panel,
     procedure::{Listed, Outline, Param, Request, Values},
 };
-use wasm_bindgen_futures::JsFuture;
 use web_sys::HtmlInputElement;
 
 use crate::{
     app::{App, set_if_changed},
-    format,
+    files, format,
     widgets::{facts, field},
 };
 
-/// As base64, this still fits in one message to the worker.
-const MAX_MEGABYTES: f64 = 20.0;
+/// As base64, a replay's rows and uploads of this size each still fit in one message to the worker.
+const MAX_MEGABYTES: usize = 20;
 
 pub fn about(request: Request) -> panel::Request {
     panel::Request::Procedures { request }
@@ -83,23 +82,18 @@ pub fn sites_and_effects(outline: &Outline) -> AnyView {
 
 /// Hands `then` the files that were just chosen in an input.
 pub fn read_files(app: App, event: &web_sys::Event, then: impl FnOnce(Vec<File>) + 'static) {
-    let list = event_target::<HtmlInputElement>(event).files();
-    let chosen: Vec<_> =
-        list.iter().flat_map(|list| (0..list.length()).filter_map(|at| list.get(at))).collect();
-    if chosen.iter().map(|file| file.size()).sum::<f64>() > MAX_MEGABYTES * 1_048_576.0 {
-        event_target::<HtmlInputElement>(event).set_value("");
+    let input = event_target::<HtmlInputElement>(event);
+    let chosen = files::in_list(input.files());
+
+    if chosen.iter().map(|file| file.size()).sum::<f64>() > (MAX_MEGABYTES << 20) as f64 {
+        input.set_value("");
         app.report(format!("That is more than {MAX_MEGABYTES} MB. Choose a smaller file."));
         return then(Vec::new());
     }
     spawn_local(async move {
-        let mut files = Vec::new();
-        for file in chosen {
-            let Ok(buffer) = JsFuture::from(file.array_buffer()).await else {
-                return app.report(format!("{} could not be read. Choose it again.", file.name()));
-            };
-            let base64 = BASE64_STANDARD.encode(js_sys::Uint8Array::new(&buffer).to_vec());
-            files.push(File { name: file.name(), mime: file.type_(), base64 });
+        match try_join_all(chosen.iter().map(files::read)).await {
+            Ok(files) => then(files),
+            Err(problem) => app.report(problem),
         }
-        then(files);
     });
 }

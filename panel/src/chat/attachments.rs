@@ -1,13 +1,14 @@
 //! Files chosen, pasted or dropped into the draft.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use leptos::{html, prelude::*, task::spawn_local};
 use protocol::file::File;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{ClipboardEvent, DataTransfer, Event, FileList};
+use web_sys::{ClipboardEvent, DataTransfer, Event};
 
 use super::session::Session;
-use crate::widgets::{Icon, focus, icon_button};
+use crate::{
+    files,
+    widgets::{Icon, focus, icon_button},
+};
 
 /// As base64, this still fits in one message to the worker, which the browser caps at 64 MiB.
 const MAX_MEGABYTES: usize = 32;
@@ -17,7 +18,7 @@ pub fn attach_button(session: Session) -> impl IntoView {
     let browse = move || _ = input.get().map(|input| input.click());
     let chosen = move |_| {
         if let Some(input) = input.get() {
-            input.files().inspect(|files| attach(session, files));
+            attach(session, files::in_list(input.files()));
             input.set_value("");
         }
     };
@@ -55,14 +56,14 @@ pub fn take_paste(session: Session, event: &ClipboardEvent) {
 
 /// Takes the files of a paste or a drop, and leaves any other kind to the browser.
 pub fn take_transfer(session: Session, event: &Event, data: Option<DataTransfer>) {
-    if let Some(files) = data.and_then(|data| data.files()).filter(|files| files.length() > 0) {
+    let files = files::in_list(data.and_then(|data| data.files()));
+    if !files.is_empty() {
         event.prevent_default();
-        attach(session, &files);
+        attach(session, files);
     }
 }
 
-fn attach(session: Session, files: &FileList) {
-    let files: Vec<_> = (0..files.length()).filter_map(|place| files.get(place)).collect();
+fn attach(session: Session, files: Vec<web_sys::File>) {
     *session.draft.reading.write() += 1;
     spawn_local(async move {
         for file in files {
@@ -85,14 +86,10 @@ async fn add(files: RwSignal<Vec<File>>, file: web_sys::File) -> Result<(), Stri
             smaller one."
         ));
     }
-    let buffer = JsFuture::from(file.array_buffer()).await.map_err(|_| {
-        format!("{name} could not be read. If it is a folder, attach the files in it.")
-    })?;
-    let base64 = BASE64_STANDARD.encode(js_sys::Uint8Array::new(&buffer).to_vec());
-    let mime = Some(file.type_()).filter(|mime| !mime.is_empty());
+    let file = files::read(&file).await?;
     files.update(|files| {
         let name = unused_name(&name, |name| files.iter().any(|file| file.name == name));
-        files.push(File { name, mime: mime.unwrap_or("application/octet-stream".into()), base64 });
+        files.push(File { name, ..file });
     });
     Ok(())
 }

@@ -3,10 +3,7 @@
 use leptos::prelude::*;
 use protocol::{file::Dataset, text::clip};
 
-use crate::{
-    format,
-    widgets::{button, save_file},
-};
+use crate::{files, format, widgets::button};
 
 /// The table is a preview; a saved file has everything.
 const PREVIEW_ROWS: usize = 20;
@@ -19,22 +16,15 @@ pub fn dataset(data: Dataset) -> AnyView {
     let body = data.rows.iter().take(PREVIEW_ROWS).map(row).collect_view();
     let (name, size) = (data.name.clone(), size(&data));
     let data = StoredValue::new(data);
-    let save = move |extension, mime, write: fn(&Dataset) -> String| {
-        move || {
-            data.with_value(|data| {
-                save_file(&format::file_name(&data.name, extension), mime, &write(data))
-            })
-        }
-    };
-    let json = Dataset::to_json;
-    // Without the byte order mark, Excel reads UTF-8 as a legacy encoding.
-    let csv = |data: &Dataset| format!("\u{feff}{}", data.to_csv());
+    let file = move |extension| format::file_name(&data.read_value().name, extension);
+    let csv = move || files::save_csv(&file("csv"), &data.read_value());
+    let json = move || files::save(&file("json"), "application/json", &data.read_value().to_json());
     view! {
         <div class="dataset">
             <div class="line">
                 <span class="stack grow"><b class="clip">{name}</b><small>{size}</small></span>
-                {button("button small", "Save CSV", save("csv", "text/csv", csv))}
-                {button("button small", "Save JSON", save("json", "application/json", json))}
+                {button("button small", "Save CSV", csv)}
+                {button("button small", "Save JSON", json)}
             </div>
             <div class="table" tabindex="0">
                 <table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>

@@ -10,8 +10,8 @@ use web_sys::KeyboardEvent;
 
 use super::{draft, session::Session, transcript::transcript};
 use crate::{
-    format,
-    widgets::{Icon, autofocus, button, focus, icon_button, pressed_key, save_file},
+    files, format,
+    widgets::{Icon, autofocus, button, focus, icon_button, pressed_key},
 };
 
 /// The search box reaches older ones.
@@ -203,7 +203,7 @@ impl History {
             let text = transcript(&title, &opened.entries, |at| {
                 format!("{} {}", format::date(at), format::clock_with_seconds(at))
             });
-            save_file(&format::file_name(&title, "md"), "text/markdown", &text);
+            files::save(&format::file_name(&title, "md"), "text/markdown", &text);
             self.session.open(self.session.id.get_untracked());
         });
     }

@@ -12,11 +12,7 @@ use protocol::{
 use serde::de::IgnoredAny;
 
 use super::{confirm::confirming_button, group};
-use crate::{
-    app::App,
-    format,
-    widgets::{button, save_file},
-};
+use crate::{app::App, files, format, widgets::button};
 
 /// How many more rows are drawn at a time.
 const PAGE: usize = 100;
@@ -74,7 +70,7 @@ pub fn section(app: App, _place: Memo<String>) -> AnyView {
     let export = move || {
         let rows = matching.read_untracked().iter().map(|record| cells(record).into()).collect();
         let log = Dataset { columns: COLUMNS.map(String::from).into(), rows, ..Dataset::default() };
-        save_file("outrigger-activity.csv", "text/csv", &log.to_csv());
+        files::save_csv("outrigger-activity.csv", &log);
     };
     let clear = move || app.ask(Request::ClearAuditLog, move |_: IgnoredAny| load());
     let count = move || {

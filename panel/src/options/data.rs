@@ -12,8 +12,8 @@ use web_sys::{File, FileReader, HtmlInputElement};
 use super::group;
 use crate::{
     app::App,
-    format,
-    widgets::{button, save_file, text_field},
+    files, format,
+    widgets::{button, text_field},
     worker,
 };
 
@@ -78,7 +78,7 @@ async fn export(secrets: bool) -> Result<&'static str, String> {
     let text = backup.to_file(rows);
     within_limit(text.len() as f64).map_err(|error| error + " Delete some chats first.")?;
     let name = format!("outrigger-{}.json", format::date(format::now()));
-    save_file(&name, "application/json", &text);
+    files::save(&name, "application/json", &text);
     Ok("Exported to your downloads.")
 }
 

@@ -10,9 +10,9 @@ pub use approval::approval_card;
 pub use field::{field, input, text_field};
 pub use icon::Icon;
 use leptos::{html::ElementType, prelude::*, task::spawn_local};
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, BlobPropertyBag, HtmlElement, KeyboardEvent, Url};
+use web_sys::{HtmlElement, KeyboardEvent};
 
 pub fn button(class: &'static str, label: &'static str, press: impl Fn() + 'static) -> AnyView {
     view! { <button type="button" class=class on:click=move |_| press()>{label}</button> }
@@ -123,22 +123,6 @@ where
 /// methods end the composition just before the confirming key, which then has the code 229.
 pub fn pressed_key(event: &KeyboardEvent) -> String {
     if event.is_composing() || event.key_code() == 229 { String::new() } else { event.key() }
-}
-
-/// Hands `contents` to the browser as a download.
-pub fn save_file(name: &str, mime: &str, contents: &str) {
-    let kind = BlobPropertyBag::new();
-    kind.set_type(mime);
-    let parts = js_sys::Array::of1(&JsValue::from_str(contents));
-    let url = Blob::new_with_str_sequence_and_options(&parts, &kind)
-        .and_then(|blob| Url::create_object_url_with_blob(&blob))
-        .expect("text makes a blob");
-    let link = document().create_element("a").expect("a is a tag name");
-    for (attribute, value) in [("href", url.as_str()), ("download", name)] {
-        link.set_attribute(attribute, value).expect("the attribute's name is valid");
-    }
-    link.unchecked_into::<HtmlElement>().click();
-    set_timeout(move || _ = Url::revoke_object_url(&url), Duration::from_secs(60));
 }
 
 /// A list of names and values.

@@ -13,9 +13,9 @@ use serde_json::json;
 use super::group;
 use crate::{
     app::{App, set_if_changed},
-    format,
+    files, format,
     procedures::{about, follow_list, gist, read_files},
-    widgets::{Icon, button, icon_button, save_file},
+    widgets::{Icon, button, icon_button},
 };
 
 #[derive(Clone, PartialEq)]
@@ -124,7 +124,7 @@ fn row(app: App, Listed { saved, outline, schedules }: Listed) -> AnyView {
     let (id, file) = (StoredValue::new(id), StoredValue::new(format::file_name(&name, "yaml")));
     let export = move || {
         app.ask(about(Request::Export { id: id.get_value() }), move |yaml: String| {
-            save_file(&file.get_value(), "application/yaml", &yaml)
+            files::save(&file.get_value(), "application/yaml", &yaml)
         })
     };
     let deleting = RwSignal::new(false);
