@@ -114,7 +114,9 @@ pub fn save_button(app: App) -> AnyView {
                         {button("button primary", "Save the typed login", capture)}
                         {button("button", "Manage", || open_options("logins"))}
                     </div>
-                    <p role="status">{move || saved.get().then_some("Saved. The agent can now sign in here.")}</p>
+                    <p role="status">
+                        {move || saved.get().then_some("Saved. The agent can now sign in here.")}
+                    </p>
                     {keeper.problem_line()}
                 </Show>
             </div>

@@ -1,7 +1,7 @@
 //! What the panel and the options page share about procedures.
 
 use futures::future::try_join_all;
-use leptos::{prelude::*, task::spawn_local};
+use leptos::{ev, prelude::*, task::spawn_local};
 use protocol::{
     file::File,
     panel,
@@ -59,13 +59,12 @@ pub fn value_fields(
         });
         let required = move || needed && required.get();
         let control = match secret {
-            true => view! { <input type="password" name=name.clone() autocomplete="off" required=required on:input=typed /> }.into_any(),
-            false => view! { <textarea rows="1" name=name.clone() placeholder=hint required=required prop:value=current on:input=typed></textarea> }.into_any(),
+            true => view! { <input type="password" autocomplete="off" /> }.into_any(),
+            false => view! { <textarea rows="1" placeholder=hint prop:value=current /> }.into_any(),
         };
-        field(
-            name.replace('_', " "),
-            view! { {control}{(!description.is_empty()).then(|| view! { <small>{description}</small> })} },
-        )
+        let control = control.attr("name", name.clone()).attr("required", required);
+        let about = (!description.is_empty()).then(|| view! { <small>{description}</small> });
+        field(name.replace('_', " "), (control.add_any_attr(ev::on(ev::input, typed)), about))
     };
     params.into_iter().map(one).collect_view().into_any()
 }
@@ -75,9 +74,16 @@ pub fn gist(outline: &Outline) -> String {
     format!("{}, {model}", format::count(outline.steps as u64, "step"))
 }
 
-pub fn sites_and_effects(outline: &Outline) -> AnyView {
+/// The gist, which opens to show the sites and effects.
+pub fn summary(outline: &Outline, open: bool) -> AnyView {
     let lines = [("Sites", outline.sites.join(", ")), ("Does", outline.effects.join("\n"))];
-    facts(lines.into_iter().filter(|(_, text)| !text.is_empty()))
+    view! {
+        <details open=open>
+            <summary class="muted">{gist(outline)}</summary>
+            {facts(lines.into_iter().filter(|(_, text)| !text.is_empty()))}
+        </details>
+    }
+    .into_any()
 }
 
 /// Hands `then` the files that were just chosen in an input.

@@ -113,6 +113,12 @@ pub enum Body {
 }
 
 impl Body {
+    /// Whether this ends a run with a question for the user.
+    #[cfg(feature = "tools")]
+    pub fn awaits_reply(&self) -> bool {
+        matches!(self, Body::Ending { note, .. } if note == crate::tools::agent::AskUser::WAITING)
+    }
+
     /// A message of the user's with nothing beside its text.
     pub fn user(text: impl Into<String>) -> Self {
         Body::User { text: text.into(), attachments: Vec::new(), mentions: Vec::new(), quote: None }

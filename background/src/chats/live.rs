@@ -18,7 +18,6 @@ use protocol::{
     file::File,
     panel::{Access, Event, UserMessage},
     text::clip,
-    tools::agent::AskUser,
 };
 use serde::{Deserialize, Serialize};
 use wasm_bindgen_futures::spawn_local;
@@ -113,8 +112,7 @@ impl LiveChat {
     fn is_mid_task(&self) -> bool {
         let entries = self.conversation.entries();
         let waits = entries.last().is_some_and(|entry| {
-            matches!(&entry.body, Body::Ending { note, .. } if note == AskUser::WAITING)
-                && self.released_at.get() != Some(entry.at)
+            entry.body.awaits_reply() && self.released_at.get() != Some(entry.at)
         });
         waits || self.conversation.chat().activity != Activity::Idle
     }

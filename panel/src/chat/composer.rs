@@ -49,6 +49,8 @@ pub fn composer(session: Session) -> impl IntoView {
             submit();
         }
     };
+    let open_list =
+        move || mentions.active_id().map(|_| "mentions").or(menu.active_id().map(|_| "procedures"));
     let placeholder = move || match session.running.get() {
         true => "Add a correction…",
         false if draft.quote.read().is_some() => "Ask about the selection",
@@ -70,7 +72,7 @@ pub fn composer(session: Session) -> impl IntoView {
                 dir="auto"
                 aria-label="Message"
                 aria-autocomplete="list"
-                aria-controls=move || mentions.active_id().map(|_| "mentions").or(menu.active_id().map(|_| "procedures"))
+                aria-controls=open_list
                 aria-activedescendant=move || mentions.active_id().or(menu.active_id())
                 placeholder=placeholder
                 prop:value=draft.text

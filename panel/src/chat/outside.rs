@@ -35,7 +35,9 @@ pub fn outside_tools(session: Session) -> impl IntoView {
         let title = format!("From this site and your servers ({})", tools.len());
         Some(view! {
             <h3>{title}</h3>
-            <ul id="outside-tools" class="tool-list">{tools.into_iter().map(item).collect_view()}</ul>
+            <ul id="outside-tools" class="tool-list">
+                {tools.into_iter().map(item).collect_view()}
+            </ul>
         })
     }
 }

@@ -162,13 +162,16 @@ fn ending(session: Session, index: u32, outcome: Outcome, note: String) -> impl 
     let hidden_tab = move || session.tab.get().filter(|tab| asks && !tab.active);
     let show = |tab| button("button small", "Show the tab", move || show_tab(&tab));
     let settings = || icon_button(Icon::Settings, "Model settings", || open_options("models"));
+    let again = move || {
+        icon_button(Icon::Retry, "Retry from my last message", move || retry(session, index))
+    };
     let remedies = move || {
         // A replay has no message to send again, and needs no model.
         let by_agent = !procedures::is_replay(session);
         view! {
             {(by_agent && outcome == Outcome::Failed).then(settings)}
             {(outcome == Outcome::Done).then(|| procedures::save_button(session))}
-            {by_agent.then(|| icon_button(Icon::Retry, "Retry from my last message", move || retry(session, index)))}
+            {by_agent.then(again)}
             {move || hidden_tab().map(show)}
             {resumable.then(|| button("button small", "Resume", move || session.resume()))}
         }

@@ -1,11 +1,7 @@
 //! The tab that the agent works on.
 
 use leptos::prelude::*;
-use protocol::{
-    chat::{Body, Entry},
-    panel::{Access, Request},
-    tools::agent::AskUser,
-};
+use protocol::panel::{Access, Request};
 
 use super::session::Session;
 use crate::{app::show_tab, format, widgets::Icon};
@@ -24,7 +20,7 @@ pub fn tab_bar(session: Session) -> impl IntoView {
     };
     let waits = move || {
         let last = session.rows.read().len().saturating_sub(1) as u32;
-        matches!(session.entry(last), Some(Entry { body: Body::Ending { note, .. }, .. }) if note == AskUser::WAITING)
+        session.entry(last).is_some_and(|entry| entry.body.awaits_reply())
     };
     let note = move || {
         refusal.get().unwrap_or_else(|| {

@@ -9,7 +9,9 @@ use crate::widgets::{Icon, popover};
 pub fn toolbar(session: Session) -> impl IntoView {
     view! {
         <div class="toolbar line">
-            {picker(session)}<span class="grow"></span>{spending(session)}{crate::logins::save_button(session.app)}{badge(session)}
+            {picker(session)}
+            <span class="grow"></span>
+            {spending(session)}{crate::logins::save_button(session.app)}{badge(session)}
         </div>
     }
 }

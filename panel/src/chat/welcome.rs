@@ -29,7 +29,9 @@ pub fn welcome(session: Session) -> impl IntoView {
 }
 
 fn first_run() -> impl IntoView {
-    let another = || open_options(&providers::place(Provider::Compatible));
+    use Provider::*;
+    let offered = [Anthropic, OpenAi, Gemini, Ollama, Transformers];
+    let another = || open_options(&providers::place(Compatible));
     let offer = |provider: Provider| {
         button("suggestion", provider.preset().label, move || {
             open_options(&providers::place(provider))
@@ -42,7 +44,7 @@ fn first_run() -> impl IntoView {
             you pick."
         </p>
         <div class="suggestions two">
-            {Provider::ALL[..4].iter().copied().chain([Provider::Transformers]).map(offer).collect_view()}
+            {offered.map(offer)}
             {button("suggestion", "Another…", another)}
         </div>
     }

@@ -89,7 +89,8 @@ pub fn section(app: App, _place: Memo<String>) -> AnyView {
     };
     group(
         "Audit log",
-        "Every step that was taken or refused in this browser. It holds no typed values, and of an address only the site.",
+        "Every step that was taken or refused in this browser. It holds no typed values, and of an \
+         address only the site.",
         contents,
     )
 }
@@ -101,7 +102,13 @@ fn filters(filter: Filter, records: RwSignal<Vec<Record>>) -> impl IntoView {
     };
     view! {
         <div class="filters">
-            <input id="log-text" type="search" aria-label="Search the log" placeholder="Search" bind:value=filter.text />
+            <input
+                id="log-text"
+                type="search"
+                aria-label="Search the log"
+                placeholder="Search"
+                bind:value=filter.text
+            />
             <select id="log-site" aria-label="Site" bind:value=filter.site>
                 <option value="">"Every site"</option>
                 <For each=sites key=Clone::clone children=option />
@@ -135,7 +142,9 @@ fn list(matching: Memo<Vec<Record>>) -> impl IntoView {
         <ul id="log" class="items">
             {move || matching.read().iter().take(drawn.get()).map(row).collect_view()}
         </ul>
-        <Show when=move || matching.read().is_empty()><p class="empty">"No steps to show."</p></Show>
+        <Show when=move || matching.read().is_empty()>
+            <p class="empty">"No steps to show."</p>
+        </Show>
         <Show when=move || { matching.read().len() > drawn.get() }>
             {button("button small", "Show more", move || *drawn.write() += PAGE)}
         </Show>

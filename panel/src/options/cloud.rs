@@ -102,7 +102,9 @@ fn sign_in(state: Memo<State>) -> impl IntoView {
             </button>
         </form>
         <p class="error" role="alert">{problem}</p>
-        <p class="muted">"The relay's owner can see what remote agents do here, so use one that you trust."</p>
+        <p class="muted">
+            "The relay's owner can see what remote agents do here, so use one that you trust."
+        </p>
     }
 }
 
@@ -147,7 +149,11 @@ fn model(app: App, state: Memo<State>) -> Option<AnyView> {
     Some(group(
         "The relay's model",
         "Its owner pays for it, so you need no key. Your chats with it pass through the relay.",
-        view! { <div id="relay-model" class="line"><code class="grow">{name.to_string()}</code>{action}</div> },
+        view! {
+            <div id="relay-model" class="line">
+                <code class="grow">{name.to_string()}</code>{action}
+            </div>
+        },
     ))
 }
 
@@ -169,14 +175,22 @@ pub fn links(app: App) -> impl IntoView {
         }
     };
     let attempts = view! {
-        <ul id="attempts" class="items">{move || state.get().attempts.into_iter().map(row).collect_view()}</ul>
+        <ul id="attempts" class="items">
+            {move || state.get().attempts.into_iter().map(row).collect_view()}
+        </ul>
         <div class="line">
-            <small class="grow">"Reset makes both links anew. Calls under way are stopped, and pairings are kept."</small>
+            <small class="grow">
+                "Reset makes both links anew. Calls under way are stopped, and pairings are kept."
+            </small>
             {button("button", "Reset", move || tell(app, Request::Reset))}
         </div>
     };
     view! {
-        {group("Relay", "Remote agents come through the relay that is set up in Cloud.", status(state))}
+        {group(
+            "Relay",
+            "Remote agents come through the relay that is set up in Cloud.",
+            status(state),
+        )}
         {group("Recent attempts", "How the latest attempts to connect went.", attempts)}
     }
 }

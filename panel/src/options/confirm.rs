@@ -18,7 +18,12 @@ pub fn confirming_button(
         }
     };
     view! {
-        <button type="button" class="button small danger" on:click=press on:blur=move |_| _ = armed.try_set(false)>
+        <button
+            type="button"
+            class="button small danger"
+            on:click=press
+            on:blur=move |_| _ = armed.try_set(false)
+        >
             {move || if armed.get() { warning } else { label }}
         </button>
     }

@@ -29,7 +29,8 @@ pub fn section(_app: App, _place: Memo<String>) -> AnyView {
         )}
         {group(
             "Import",
-            "An export, or a settings file such as {\"sensitiveHosts\": [\"hr.example.com\"]}. You see what it holds first, and nothing of yours is deleted.",
+            "An export, or a settings file such as {\"sensitiveHosts\": [\"hr.example.com\"]}. \
+             You see what it holds first, and nothing of yours is deleted.",
             importer(),
         )}
     }
@@ -60,7 +61,9 @@ fn exporter() -> impl IntoView {
             <input id="secrets" type="checkbox" bind:checked=secrets />
             <span>"Include API keys, in plain text, and saved logins, encrypted"</span>
         </label>
-        <div>{button("button", "Export all data", move || attempt(note, export(secrets.get())))}</div>
+        <div>
+            {button("button", "Export all data", move || attempt(note, export(secrets.get())))}
+        </div>
         {notes(note)}
     }
 }
@@ -112,7 +115,13 @@ fn importer() -> impl IntoView {
     };
     let review = move || offer.with(|offer| offer.as_ref().map(|offer| offer.review.clone()));
     view! {
-        <input id="import" type="file" accept=".json,application/json" aria-label="File to import" on:change=choose />
+        <input
+            id="import"
+            type="file"
+            accept=".json,application/json"
+            aria-label="File to import"
+            on:change=choose
+        />
         {move || review().map(|review| review_form(review, offer, note))}
         {notes(note)}
     }
@@ -145,7 +154,8 @@ fn review_form(review: Review, offer: RwSignal<Option<Offer>>, note: Note) -> im
     let choices: Vec<_> =
         review.choices.iter().map(|text| (text.clone(), RwSignal::new(false))).collect();
     let choice = |(text, ticked): (String, RwSignal<bool>)| {
-        view! { <li><label class="line"><input type="checkbox" bind:checked=ticked /><span>{text}</span></label></li> }
+        let tick = view! { <input type="checkbox" bind:checked=ticked /> };
+        view! { <li><label class="line">{tick}<span>{text}</span></label></li> }
     };
     let ticks = (!choices.is_empty()).then(|| {
         view! {
@@ -164,14 +174,18 @@ fn review_form(review: Review, offer: RwSignal<Option<Offer>>, note: Note) -> im
             Ok("Imported.")
         });
     };
+    let unlock =
+        || text_field("passphrase", "Passphrase of the file's logins", "password", passphrase);
     let is_empty = review == Review::default();
     view! {
         <ul id="additions" class="items">
             {review.additions.into_iter().map(|text| view! { <li>{text}</li> }).collect_view()}
         </ul>
-        {is_empty.then(|| view! { <p class="empty">"The file holds nothing that is not here already."</p> })}
+        <Show when=move || is_empty>
+            <p class="empty">"The file holds nothing that is not here already."</p>
+        </Show>
         {ticks}
-        {review.needs_passphrase.then(|| text_field("passphrase", "Passphrase of the file's logins", "password", passphrase))}
+        {review.needs_passphrase.then(unlock)}
         <div class="buttons">
             {(!is_empty).then(|| button("button primary", "Import", start))}
             {button("button", "Cancel", move || offer.set(None))}

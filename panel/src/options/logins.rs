@@ -10,7 +10,8 @@ use crate::{
     widgets::{button, text_field},
 };
 
-const ABOUT: &str = "They are encrypted under your passphrase, and filled in only on their own site. Models see only their names.";
+const ABOUT: &str = "They are encrypted under your passphrase, and filled in only on their own \
+    site. Models see only their names.";
 
 pub fn section(app: App, _place: Memo<String>) -> AnyView {
     let keeper = Keeper::new(app);
@@ -32,7 +33,9 @@ pub fn section(app: App, _place: Memo<String>) -> AnyView {
                 "Passphrase",
                 "Logins stay unlocked until you lock them or close the browser.",
                 view! {
-                    <div>{button("button", "Lock now", move || keeper.send(Request::Lock, || {}))}</div>
+                    <div>
+                        {button("button", "Lock now", move || keeper.send(Request::Lock, || {}))}
+                    </div>
                     {passphrase_form(Keeper { problem: RwSignal::default(), ..keeper })}
                 },
             )}

@@ -21,12 +21,14 @@ pub fn section(app: App, _place: Memo<String>) -> AnyView {
     view! {
         {group(
             "Prior visits",
-            "A finished job leaves a summary and the steps that worked, for later chats on the same site. They stay in this browser.",
+            "A finished job leaves a summary and the steps that worked, for later chats on the \
+             same site. They stay in this browser.",
             visits(app),
         )}
         {group(
             "Notes about you",
-            "Details for filling forms, such as your address. The agent asks before it uses them on a site. Keep passwords out of here.",
+            "Details for filling forms, such as your address. The agent asks before it uses them \
+             on a site. Keep passwords out of here.",
             notes(app),
         )}
     }
@@ -91,25 +93,38 @@ fn visits(app: App) -> impl IntoView {
     };
     let domain = move |(domain, rows): (String, Vec<Memory>)| {
         let name = domain.clone();
+        let forget = move || memories.clear(Some(domain.clone()));
         view! {
             <div class="line">
                 <h3 class="grow">{name}</h3>
-                {button("button small danger", "Forget site", move || memories.clear(Some(domain.clone())))}
+                {button("button small danger", "Forget site", forget)}
             </div>
-            <ul class="items">{rows.into_iter().map(|memory| row(memories, memory)).collect_view()}</ul>
+            <ul class="items">
+                {rows.into_iter().map(|memory| row(memories, memory)).collect_view()}
+            </ul>
         }
     };
-    let list = move || {
-        match matching(&memories.all.read(), &query.read()) {
-        _ if memories.all.read().is_empty() => view! { <p class="empty">"Nothing yet. Finish a job on a site, and it appears here."</p> }.into_any(),
-        found if found.is_empty() => view! { <p class="empty">"Nothing matches."</p> }.into_any(),
+    let empty = |text: &'static str| view! { <p class="empty">{text}</p> }.into_any();
+    let list = move || match matching(&memories.all.read(), &query.read()) {
+        _ if memories.all.read().is_empty() => {
+            empty("Nothing yet. Finish a job on a site, and it appears here.")
+        }
+        found if found.is_empty() => empty("Nothing matches."),
         found => found.into_iter().map(domain).collect_view().into_any(),
-    }
     };
     view! {
-        <label class="line"><input id="memory-on" type="checkbox" prop:checked=is_on on:change=switch />"Remember sites"</label>
+        <label class="line">
+            <input id="memory-on" type="checkbox" prop:checked=is_on on:change=switch />
+            "Remember sites"
+        </label>
         <div class="line">
-            <input id="memory-search" type="search" aria-label="Search memory" placeholder="Search" bind:value=query />
+            <input
+                id="memory-search"
+                type="search"
+                aria-label="Search memory"
+                placeholder="Search"
+                bind:value=query
+            />
             {button("button danger", "Clear all", move || memories.clear(None))}
         </div>
         <div id="memories">{list}</div>
@@ -138,12 +153,16 @@ fn row(memories: Memories, memory: Memory) -> impl IntoView {
             }
             .into_any();
         }
+        let delete =
+            move || memories.change(Request::Delete { domain: domain.clone(), id: id.clone() });
         let about = format!("{} · {}", format::date(at), format::count(times.into(), "visit"));
         view! {
             <li class="line">
-                <span class="stack grow">{summary}<small>{worked.join(" → ")}</small><small>{about}</small></span>
+                <span class="stack grow">
+                    {summary}<small>{worked.join(" → ")}</small><small>{about}</small>
+                </span>
                 {icon_button(Icon::Edit, "Edit", move || editing.set(true))}
-                {icon_button(Icon::Trash, "Delete", move || memories.change(Request::Delete { domain: domain.clone(), id: id.clone() }))}
+                {icon_button(Icon::Trash, "Delete", delete)}
             </li>
         }
         .into_any()
@@ -169,8 +188,17 @@ fn notes(app: App) -> impl IntoView {
     view! {
         <Show when=move || stored.read().is_some()>
             <form class="stack" on:submit=save>
-                <textarea id="notes" aria-label="Notes about you" rows="5" placeholder="Name, address, phone number, shoe size…" bind:value=text />
-                <div class="line"><button type="submit" class="button">"Save notes"</button><small role="status">{saved}</small></div>
+                <textarea
+                    id="notes"
+                    aria-label="Notes about you"
+                    rows="5"
+                    placeholder="Name, address, phone number, shoe size…"
+                    bind:value=text
+                />
+                <div class="line">
+                    <button type="submit" class="button">"Save notes"</button>
+                    <small role="status">{saved}</small>
+                </div>
             </form>
         </Show>
     }

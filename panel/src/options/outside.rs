@@ -35,17 +35,23 @@ pub fn section(app: App, _place: Memo<String>) -> AnyView {
         let host = format::web_url(&address).map(|url| format::host(&url).to_owned());
         let about =
             format!("{} · {}", host.unwrap_or_default(), format::count(tools.len() as u64, "tool"));
-        let [refreshed, removed] = [name.clone(), name.clone()];
+        let name = StoredValue::new(name);
+        let refresh = move || ask(Request::RefreshServer { name: name.get_value() });
+        let remove = move || ask(Request::RemoveServer { name: name.get_value() });
         view! {
             <li class="line">
-                <span class="stack grow"><b class="clip">{name}</b><small class="clip">{about}</small></span>
-                {icon_button(Icon::Retry, "List its tools again", move || ask(Request::RefreshServer { name: refreshed.clone() }))}
-                {icon_button(Icon::Trash, "Remove server", move || ask(Request::RemoveServer { name: removed.clone() }))}
+                <span class="stack grow">
+                    <b class="clip">{name.get_value()}</b><small class="clip">{about}</small>
+                </span>
+                {icon_button(Icon::Retry, "List its tools again", refresh)}
+                {icon_button(Icon::Trash, "Remove server", remove)}
             </li>
         }
     };
     let servers = view! {
-        <ul id="servers" class="items">{move || setup.get().servers.into_iter().map(row).collect_view()}</ul>
+        <ul id="servers" class="items">
+            {move || setup.get().servers.into_iter().map(row).collect_view()}
+        </ul>
         {add(setup)}
     };
     view! {

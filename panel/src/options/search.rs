@@ -33,11 +33,20 @@ pub fn section(app: App, _place: Memo<String>) -> AnyView {
             .then_some("Give its full address, starting with http:// or https://.")
     };
     let fields = view! {
-        <label class="field"><span>"Engine"</span><select id="engine" on:change=choose>{ENGINES.map(option)}</select></label>
+        <label class="field">
+            <span>"Engine"</span>
+            <select id="engine" on:change=choose>{ENGINES.map(option)}</select>
+        </label>
         <Show when=move || search.read().engine == SearchEngine::Searxng>
             <label class="field">
                 <span>"Address"</span>
-                <input id="searxng" type="url" spellcheck="false" prop:value=move || search.get().address on:change=set_address />
+                <input
+                    id="searxng"
+                    type="url"
+                    spellcheck="false"
+                    prop:value=move || search.get().address
+                    on:change=set_address
+                />
             </label>
             <p class="error" role="alert">{problem}</p>
         </Show>

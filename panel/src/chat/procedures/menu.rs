@@ -9,6 +9,7 @@ use crate::{
 };
 
 const MAX_OFFERED: usize = 8;
+const NONE_YET: &str = "This site has no procedures yet. Record one, or save a finished chat.";
 
 #[derive(Clone, Copy)]
 pub struct Menu {
@@ -68,23 +69,28 @@ impl Menu {
     pub fn list(self) -> impl IntoView {
         let option = move |(place, draft): (usize, Draft)| {
             view! {
-                <li id=format!("procedure-{place}") class="choice" role="option"
-                    aria-selected=move || (self.place() == Some(place)).to_string() on:click=move |_| self.pick(place)>
+                <li
+                    id=format!("procedure-{place}")
+                    class="choice"
+                    role="option"
+                    aria-selected=move || (self.place() == Some(place)).to_string()
+                    on:click=move |_| self.pick(place)
+                >
                     <span class="clip grow">{draft.name}</span>
                     <small class="clip">{draft.domain}</small>
                 </li>
             }
         };
-        move || {
-            match self.offered.get() {
+        move || match self.offered.get() {
             none if none.is_empty() => (*self.session.draft.text.read() == "/")
-                .then(|| view! { <p id="procedures" class="muted">"This site has no procedures yet. Record one, or save a finished chat."</p> })
+                .then(|| view! { <p id="procedures" class="muted">{NONE_YET}</p> })
                 .into_any(),
-            some => {
-                let options = some.into_iter().enumerate().map(option).collect_view();
-                view! { <ul id="procedures" role="listbox" aria-label="Procedures">{options}</ul> }.into_any()
+            some => view! {
+                <ul id="procedures" role="listbox" aria-label="Procedures">
+                    {some.into_iter().enumerate().map(option).collect_view()}
+                </ul>
             }
-        }
+            .into_any(),
         }
     }
 }

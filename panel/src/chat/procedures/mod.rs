@@ -24,12 +24,13 @@ pub fn desk(session: Session) -> impl IntoView {
     let app = session.app;
     let offered = Memo::new(move |_| app.desk.read().offered.clone());
     let steps = Memo::new(move |_| app.desk.read().recording);
+    let count = move || format::count(steps.get().unwrap_or_default() as u64, "step");
     let stop = move |keep| move || keep_and_edit(app, Request::StopRecording { keep });
     view! {
         <Show when=move || steps.get().is_some()>
             <div class="banner recording" role="status">
                 <span class="dot busy"></span>
-                <p class="stack"><b>"Recording"</b><small>{move || format::count(steps.get().unwrap_or_default() as u64, "step")}</small></p>
+                <p class="stack"><b>"Recording"</b><small>{count}</small></p>
                 {button("button small primary", "Finish", stop(true))}
                 {button("button small", "Discard", stop(false))}
             </div>
@@ -66,7 +67,11 @@ fn any_entry(session: Session, test: fn(&Body) -> bool) -> bool {
 
 /// Offered once the agent has done something that could be done again.
 pub fn save_button(session: Session) -> Option<AnyView> {
-    let worked = |body: &Body| matches!(body, Body::Tool(tool) if tool.steps.iter().any(|step| step.status == Status::Done) || tool.name == "extract" && tool.dataset.is_some());
+    let worked = |body: &Body| {
+        let Body::Tool(tool) = body else { return false };
+        tool.steps.iter().any(|step| step.status == Status::Done)
+            || tool.name == "extract" && tool.dataset.is_some()
+    };
     let save = move || {
         session
             .id

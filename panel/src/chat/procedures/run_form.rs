@@ -10,7 +10,7 @@ use web_sys::{HtmlElement, KeyboardEvent};
 
 use crate::{
     chat::session::Session,
-    procedures::{about, follow_list, gist, read_files, sites_and_effects, value_fields},
+    procedures::{about, follow_list, read_files, summary, value_fields},
     widgets::{Icon, button, field, pressed_key},
 };
 
@@ -75,17 +75,33 @@ fn form(session: Session, id: String, name: String, outline: Outline) -> AnyView
         move |event| read_files(app, &event, move |mut chosen| _ = rows.try_set(chosen.pop()));
     let choose_files =
         move |event| read_files(app, &event, move |chosen| _ = files.try_set(chosen));
-    let per_row = view! { <input type="file" id="rows" accept=".csv,.tsv,.txt,.xlsx,.xlsm,.xls,.ods" on:change=choose_rows /> };
+    let uploads = outline.uploads.then(|| {
+        field("Files to upload", view! { <input type="file" multiple on:change=choose_files /> })
+    });
+    let per_row = (!outline.params.is_empty()).then(|| {
+        let kinds = ".csv,.tsv,.txt,.xlsx,.xlsm,.xls,.ods";
+        let input = view! { <input type="file" id="rows" accept=kinds on:change=choose_rows /> };
+        field("Or once for each row of a CSV or XLSX file", input)
+    });
+    let is_single = Signal::derive(move || rows.read().is_none());
     view! {
-        <form class="card waiting run-form" aria-label="Replay" node_ref=node on:submit=start on:keydown=key_down>
+        <form
+            class="card waiting run-form"
+            aria-label="Replay"
+            node_ref=node
+            on:submit=start
+            on:keydown=key_down
+        >
             <p class="eyebrow">{Icon::Play.view()}"Replay"</p>
             <p class="action">{name}</p>
-            <details><summary class="muted">{gist(&outline)}</summary>{sites_and_effects(&outline)}</details>
-            {value_fields(outline.params.clone(), values, Signal::derive(move || rows.read().is_none()))}
-            {outline.uploads.then(|| field("Files to upload", view! { <input type="file" multiple on:change=choose_files /> }))}
-            {(!outline.params.is_empty()).then(|| field("Or once for each row of a CSV or XLSX file", per_row))}
+            {summary(&outline, false)}
+            {value_fields(outline.params.clone(), values, is_single)}
+            {uploads}
+            {per_row}
             <div class="buttons">
-                <button type="submit" class="button primary">{move || if rows.read().is_some() { "Run all rows" } else { "Run" }}</button>
+                <button type="submit" class="button primary">
+                    {move || if is_single.get() { "Run" } else { "Run all rows" }}
+                </button>
                 {button("button", "Cancel", cancel)}
             </div>
         </form>

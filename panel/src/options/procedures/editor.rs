@@ -8,8 +8,8 @@ use protocol::procedure::{Draft, Listed, Mistake, Request};
 use super::{go, replay};
 use crate::{
     app::App,
-    procedures::{about, gist, sites_and_effects},
-    widgets::{button, field},
+    procedures::{about, summary},
+    widgets::{button, field, input},
 };
 
 thread_local! {
@@ -86,25 +86,45 @@ pub fn editor(app: App, listed: Option<Listed>, created: RwSignal<Option<String>
     let area = NodeRef::<html::Textarea>::new();
     let report = move || {
         verdict.get().map(|verdict| match verdict {
-            Ok(outline) => view! { <details open><summary class="muted">{gist(&outline)}</summary>{sites_and_effects(&outline)}</details> }.into_any(),
-            Err(mistake) => {
-                let text = mistake.to_string();
-                view! { <p class="error line"><span class="grow">{text}</span>{button("button small", "Show me", move || point_at(area, &mistake))}</p> }.into_any()
+            Ok(outline) => summary(&outline, true),
+            Err(mistake) => view! {
+                <p class="error line">
+                    <span class="grow">{mistake.to_string()}</span>
+                    {button("button small", "Show me", move || point_at(area, &mistake))}
+                </p>
             }
+            .into_any(),
         })
+    };
+    let domain = input("procedure-domain", "text", domain).attr("placeholder", "example.com");
+    let source = view! {
+        <textarea
+            id="procedure-body"
+            class="source"
+            spellcheck="false"
+            wrap="off"
+            node_ref=area
+            bind:value=body
+        />
     };
     view! {
         <form class="group procedure-editor" on:submit=save>
             <div class="pair">
                 {field("Name", view! { <input id="procedure-name" type="text" bind:value=name /> })}
-                {field("Domain", view! { <input id="procedure-domain" type="text" placeholder="example.com" spellcheck="false" bind:value=domain /> })}
+                {field("Domain", domain)}
             </div>
-            {field("Steps, in YAML", view! { <textarea id="procedure-body" class="source" spellcheck="false" wrap="off" node_ref=area bind:value=body></textarea> })}
+            {field("Steps, in YAML", source)}
             <div id="procedure-check" aria-live="polite">{report}</div>
             <div class="buttons">
-                <button type="submit" class="button primary" disabled=is_saved>{move || if is_saved.get() { "Saved" } else { "Save" }}</button>
-                <Show when=move || is_saved.get()>{button("button", "Replay", move || replay(app, stored.get_untracked().id))}</Show>
-                <button type="button" class="button" on:click=close>{move || if is_saved.get() { "All procedures" } else { "Discard changes" }}</button>
+                <button type="submit" class="button primary" disabled=is_saved>
+                    {move || if is_saved.get() { "Saved" } else { "Save" }}
+                </button>
+                <Show when=move || is_saved.get()>
+                    {button("button", "Replay", move || replay(app, stored.get_untracked().id))}
+                </Show>
+                <button type="button" class="button" on:click=close>
+                    {move || if is_saved.get() { "All procedures" } else { "Discard changes" }}
+                </button>
             </div>
         </form>
     }

@@ -88,7 +88,9 @@ fn overview(app: App, list: RwSignal<Option<Vec<Listed>>>) -> AnyView {
     // A row is built again only if it changes, so a question about deleting it stays open.
     let rows = view! {
         <Show when=move || list.read().as_ref().is_some_and(Vec::is_empty)>
-            <p class="empty">"None yet. Write one here or, in the panel, record one or save a finished chat."</p>
+            <p class="empty">
+                "None yet. Write one here or, in the panel, record one or save a finished chat."
+            </p>
         </Show>
         <ul id="procedure-list" class="items">
             <For
@@ -102,7 +104,15 @@ fn overview(app: App, list: RwSignal<Option<Vec<Listed>>>) -> AnyView {
         <div class="buttons">
             {button("button primary", "New", || go("new"))}
             {button("button", "Import", move || _ = input.get().map(|input| input.click()))}
-            <input type="file" id="import-procedure" accept=".yaml,.yml,.json,.txt" multiple hidden node_ref=input on:change=import />
+            <input
+                type="file"
+                id="import-procedure"
+                accept=".yaml,.yml,.json,.txt"
+                multiple
+                hidden
+                node_ref=input
+                on:change=import
+            />
         </div>
         {rows}
     };
@@ -128,26 +138,27 @@ fn row(app: App, Listed { saved, outline, schedules }: Listed) -> AnyView {
         })
     };
     let deleting = RwSignal::new(false);
-    let actions = move || {
-        match deleting.get() {
+    let delete = move || app.tell(about(Request::Delete { id: id.get_value() }));
+    let duplicate = move || app.tell(about(Request::Duplicate { id: id.get_value() }));
+    let actions = move || match deleting.get() {
         true => view! {
-            {button("button small danger", "Delete for good", move || app.tell(about(Request::Delete { id: id.get_value() })))}
+            {button("button small danger", "Delete for good", delete)}
             {button("button small", "Keep", move || deleting.set(false))}
         }
         .into_any(),
         false => view! {
             {button("button small", "Replay", move || replay(app, id.get_value()))}
             {icon_button(Icon::Edit, "Edit", move || go(&id.get_value()))}
-            {icon_button(Icon::Copy, "Duplicate", move || app.tell(about(Request::Duplicate { id: id.get_value() })))}
+            {icon_button(Icon::Copy, "Duplicate", duplicate)}
             {icon_button(Icon::Download, "Export", export)}
             {icon_button(Icon::Trash, "Delete", move || deleting.set(true))}
         }
         .into_any(),
-    }
     };
+    let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(" · ");
     view! {
         <li class="line">
-            <span class="stack grow"><b>{name}</b><small>{notes.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</small></span>
+            <span class="stack grow"><b>{name}</b><small>{notes}</small></span>
             {actions}
         </li>
     }

@@ -12,7 +12,7 @@ use crate::{
     app::App,
     format,
     procedures::{about, value_fields},
-    widgets::{Icon, button, field, icon_button},
+    widgets::{Icon, button, field, icon_button, input},
 };
 
 const DAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
@@ -59,7 +59,8 @@ pub fn schedules(app: App, listed: Memo<Option<Listed>>) -> AnyView {
     };
     group(
         "Schedules",
-        "It runs in a background tab while the browser is open. A step that cannot be undone waits for you.",
+        "It runs in a background tab while the browser is open. A step that cannot be undone \
+         waits for you.",
         contents,
     )
 }
@@ -100,18 +101,23 @@ fn row(
             ..schedule.get_value()
         })))
     };
-    let runs = (!history.is_empty())
-        .then(|| history.into_iter().map(|run| past_run(app, run)).collect_view());
+    let run = move || app.tell(about(Request::RunSchedule { id: schedule.get_value().id }));
+    let edit = move || editing.set(Some(schedule.get_value()));
+    let delete = move || app.tell(about(Request::DeleteSchedule { id: schedule.get_value().id }));
+    let runs = (!history.is_empty()).then(|| {
+        let runs = history.into_iter().map(|run| past_run(app, run)).collect_view();
+        view! { <ul class="past-runs" tabindex="0" aria-label="Run history">{runs}</ul> }
+    });
     view! {
         <li>
             <div class="line">
                 <input type="checkbox" aria-label="Enabled" prop:checked=enabled on:change=flip />
                 <span class="stack grow"><b>{title}</b><small>{notes.join(" · ")}</small></span>
-                {button("button small", "Run now", move || app.tell(about(Request::RunSchedule { id: schedule.get_value().id })))}
-                {icon_button(Icon::Edit, "Edit schedule", move || editing.set(Some(schedule.get_value())))}
-                {icon_button(Icon::Trash, "Delete schedule", move || app.tell(about(Request::DeleteSchedule { id: schedule.get_value().id })))}
+                {button("button small", "Run now", run)}
+                {icon_button(Icon::Edit, "Edit schedule", edit)}
+                {icon_button(Icon::Trash, "Delete schedule", delete)}
             </div>
-            {runs.map(|runs| view! { <ul class="past-runs" tabindex="0" aria-label="Run history">{runs}</ul> })}
+            {runs}
         </li>
     }
     .into_any()
@@ -132,7 +138,15 @@ fn past_run(app: App, run: PastRun) -> AnyView {
             app.tell(about(Request::ShowRun { chat: chat.clone() }));
         })
     });
-    view! { <li class="line"><time>{moment(run.at)}</time><b class:error=bad>{label}</b><small class="grow">{run.note}</small>{show}</li> }.into_any()
+    view! {
+        <li class="line">
+            <time>{moment(run.at)}</time>
+            <b class:error=bad>{label}</b>
+            <small class="grow">{run.note}</small>
+            {show}
+        </li>
+    }
+    .into_any()
 }
 
 fn form(
@@ -178,8 +192,12 @@ fn form(
             _ = editing.try_set(None)
         });
     };
-    let day = |(name, on): (&'static str, RwSignal<bool>)| view! { <label class="line"><input type="checkbox" bind:checked=on />{name}</label> };
-    let option = move |(kind, label): (Watch, &'static str)| view! { <option selected=kind == watch.get_untracked()>{label}</option> };
+    let day = |(name, on): (&'static str, RwSignal<bool>)| {
+        view! { <label class="line"><input type="checkbox" bind:checked=on />{name}</label> }
+    };
+    let option = move |(kind, label): (Watch, &'static str)| {
+        view! { <option selected=kind == watch.get_untracked()>{label}</option> }
+    };
     let watched = move |event| {
         watch.set(
             WATCHES
@@ -188,24 +206,29 @@ fn form(
                 .map_or(Watch::Changes, |found| found.0),
         )
     };
+    let choose_rhythm = move |event| by_interval.set(event_target_value(&event) == "interval");
     let rhythm = view! {
-        <select id="rhythm" on:change=move |event| by_interval.set(event_target_value(&event) == "interval")>
+        <select id="rhythm" on:change=choose_rhythm>
             <option value="time">"At a time of day"</option>
             <option value="interval" selected=minutes.is_some()>"At an interval"</option>
         </select>
     };
+    let when = move || match by_interval.get() {
+        true => field(
+            "Minutes",
+            input("minutes", "number", interval).attr("min", 1).attr("required", true),
+        ),
+        false => field("Time", input("time", "time", time).attr("required", true)),
+    };
+    let watches = view! { <select id="watch" on:change=watched>{WATCHES.map(option)}</select> };
     view! {
         <form class="procedure-editor" aria-label="Schedule" on:submit=save>
-            <div class="pair">
-                {field("Run", rhythm)}
-                {move || match by_interval.get() {
-                    true => field("Minutes", view! { <input id="minutes" type="number" min="1" required bind:value=interval /> }),
-                    false => field("Time", view! { <input id="time" type="time" required bind:value=time /> }),
-                }}
+            <div class="pair">{field("Run", rhythm)}{when}</div>
+            <div class="buttons days" role="group" aria-label="Days">
+                {DAYS.into_iter().zip(days).map(day).collect_view()}
             </div>
-            <div class="buttons days" role="group" aria-label="Days">{DAYS.into_iter().zip(days).map(day).collect_view()}</div>
             {value_fields(params, values, true.into())}
-            {field("Notify me when", view! { <select id="watch" on:change=watched>{WATCHES.map(option)}</select> })}
+            {field("Notify me when", watches)}
             <div class="buttons">
                 <button type="submit" class="button primary">"Save schedule"</button>
                 {button("button", "Cancel", move || editing.set(None))}

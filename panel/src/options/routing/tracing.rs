@@ -42,7 +42,9 @@ pub fn form(app: App, settings: Memo<Settings>) -> AnyView {
     view! {
         <form id="tracing" class="account" on:submit=submit>
             {field("Address", address)}
-            <div class="pair">{field("Public key", public_key)}{field("Secret key", secret_key)}</div>
+            <div class="pair">
+                {field("Public key", public_key)}{field("Secret key", secret_key)}
+            </div>
             <div class="line">
                 <button type="submit" class="button primary">
                     {move || if on.get() { "Save" } else { "Turn on" }}
