@@ -86,10 +86,11 @@ impl Gate {
             match authority.met_in_passing(intent).await {
                 // A site's own frames are part of its page.
                 Some(page) if domain_of(&page) == domain_of(origin) => {}
-                // Videos and advertisements are on every page, and asking about each would be noise.
+                // Videos and advertisements are on every page. Asking about each would be noise.
                 Some(_) => {
                     return Err(Refusal(format!(
-                        "The user may be signed in to {origin} and did not name it. If the task needs this frame, make it the target of a snapshot, which asks them."
+                        "The user may be signed in to {origin} and did not name it. If the task \
+                         needs this frame, make it the target of a snapshot, which asks them."
                     )));
                 }
                 None => {

@@ -67,8 +67,9 @@ fn fold(text: &str) -> String {
     let mut after_lower_case = false;
     for c in text.nfkd() {
         // Accents, and the invisible characters that could split a word.
-        if matches!(c, '\u{300}'..='\u{36f}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
-        {
+        let is_invisible =
+            matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}');
+        if is_invisible || matches!(c, '\u{300}'..='\u{36f}') {
             continue;
         }
         let in_word = c.is_alphanumeric() || matches!(c, '\u{900}'..='\u{1fff}' | '\u{2700}'..);

@@ -5,7 +5,8 @@ use protocol::intent::{Candidate, ControlKind};
 use super::request::{Request, Span, is_among, is_filler, overlap, words};
 use crate::gate::vocabulary::{Sense, Words};
 
-/// How well a mention fits a control: its length, the words shared with the row, and whether it is exact.
+/// How well a mention fits a control: its length, the words shared with the row, and whether
+/// it is exact.
 type Fit = (usize, usize, bool);
 
 /// Verbs that tell the agent to operate a control.

@@ -25,7 +25,8 @@ impl Evidence {
         self.has_blank = controls.iter().any(Control::is_blank);
     }
 
-    /// A control that the request names has come into sight, so the clicks that led to it were right.
+    /// A control that the request names has come into sight, so the clicks that led to it
+    /// were right.
     pub fn see_goal(&mut self) {
         self.guesses.retain(|(_, sort)| *sort != Sort::Button);
     }

@@ -26,7 +26,8 @@ pub fn overlap(one: &Span, other: &Span) -> bool {
 
 /// A character that is a word by itself: a symbol, or one of a script written without spaces.
 pub fn stands_alone(c: char) -> bool {
-    matches!(c, '\u{e00}'..='\u{eff}' | '×' | '\u{2190}'..='\u{2fff}' | '\u{3040}'..='\u{9fff}' | '\u{1f000}'..)
+    let is_symbol = matches!(c, '×' | '\u{2190}'..='\u{2fff}' | '\u{1f000}'..);
+    is_symbol || matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}')
 }
 
 pub struct Word {

@@ -147,5 +147,10 @@ fn step<'a>(tool: &str, arguments: impl IntoIterator<Item = (&'a str, Value)>) -
         .map(|(name, schema)| (name.into(), schema))
         .collect();
     let required: Vec<String> = properties.keys().cloned().collect();
-    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+    json!({
+        "type": "object",
+        "properties": properties,
+        "required": required,
+        "additionalProperties": false,
+    })
 }

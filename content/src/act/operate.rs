@@ -165,7 +165,8 @@ fn inert_body(html: &str) -> Node {
         construct("DOMParser", &[]).invoke("parseFromString", &[&html.into(), js!("text/html")]);
     let body = parsed.node("body").unwrap_or_else(|| create("body"));
     let formatting = js!(
-        "a,b,blockquote,br,code,del,div,em,h1,h2,h3,h4,h5,h6,hr,i,li,ol,p,pre,s,span,strong,sub,sup,table,tbody,td,th,thead,tr,u,ul"
+        "a,b,blockquote,br,code,del,div,em,h1,h2,h3,h4,h5,h6,hr,i,li,ol,p,pre,s,span,strong,sub,sup,\
+         table,tbody,td,th,thead,tr,u,ul"
     );
     for element in body.all(js!("*")) {
         if !element.matches(formatting) {

@@ -47,7 +47,10 @@ thread_local! {
     static WATCH: RefCell<Watch> = RefCell::default();
     /// Elements that change by themselves, such as clocks.
     static RESTLESS: NodeSet = NodeSet::new();
-    static OBSERVER: JsValue = construct("MutationObserver", &[&Closure::<dyn Fn(JsValue)>::new(on_mutations).into_js_value()]);
+    static OBSERVER: JsValue = {
+        let callback = Closure::<dyn Fn(JsValue)>::new(on_mutations).into_js_value();
+        construct("MutationObserver", &[&callback])
+    };
 }
 
 pub fn install() {
@@ -91,7 +94,8 @@ pub fn install() {
 
 /// Starts or stops observing the document, which is done only while it is under control.
 pub fn observe(on: bool) {
-    let options = r#"{"subtree":true,"childList":true,"characterData":true,"attributeFilter":["class","style","hidden","open","disabled","aria-expanded"]}"#;
+    let options = r#"{"subtree":true,"childList":true,"characterData":true,
+        "attributeFilter":["class","style","hidden","open","disabled","aria-expanded"]}"#;
     OBSERVER.with(|observer| {
         if on {
             observer.invoke("observe", &[&document(), &object(options)])

@@ -239,6 +239,10 @@ fn is_search(holder: &Node, inputs: &[Node]) -> bool {
         .collect();
     let search_box = js!("[type=search],[role=searchbox],[name=q],[name=query],[name*=search i],\
         [id*=search i],[placeholder*=search i],[aria-label*=search i],[enterkeyhint=search]");
+    let searches = |field: &Node| {
+        field.matches(search_box)
+            || Identity::of(field).label().to_lowercase().starts_with("search")
+    };
     holder.closest(js!("search,[role=search]")).is_some()
-        || matches!(typed[..], [only] if only.matches(search_box) || Identity::of(only).label().to_lowercase().starts_with("search"))
+        || matches!(typed[..], [only] if searches(only))
 }

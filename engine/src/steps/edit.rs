@@ -58,7 +58,8 @@ impl Run<'_> {
             Entry::None if self.names_cell() => return self.fill_cell(field, text).await,
             Entry::None => {
                 return Err(Failure::invalid(format!(
-                    "{line} is not a text field. Use check, select or click, or click it and then type."
+                    "{line} is not a text field. Use check, select or click, \
+                     or click it and then type."
                 )));
             }
             _ => {}

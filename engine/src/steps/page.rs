@@ -36,7 +36,10 @@ fn amount(text: &str) -> Result<Scroll> {
         "bottom" => Scroll::Bottom,
         other => {
             let pixels = other.trim_end_matches("px").trim().parse::<i32>();
-            Scroll::Pixels(pixels.map_err(|_| Failure::invalid(format!("{text:?} is not a way to scroll. Give up, down, left, right, top, bottom or pixels.")))?.into())
+            let ways = "up, down, left, right, top, bottom or pixels";
+            let unknown =
+                |_| Failure::invalid(format!("{text:?} is not a way to scroll. Give {ways}."));
+            Scroll::Pixels(pixels.map_err(unknown)?.into())
         }
     })
 }
@@ -99,7 +102,8 @@ impl Run<'_> {
             "detached" => (Purpose::Attached, false),
             _ => {
                 return Err(Failure::invalid(format!(
-                    "{state:?} is not a state to wait for. Give visible, hidden or attached, and the text as target."
+                    "{state:?} is not a state to wait for. Give visible, hidden or attached, \
+                     and the text as target."
                 )));
             }
         };
@@ -186,7 +190,8 @@ impl Run<'_> {
                     .is_some_and(|page| page.method == "POST")
                 {
                     return Err(Failure::invalid(
-                        "This page is the answer to a form, and reloading would send that again. Use navigate.",
+                        "This page is the answer to a form, and reloading would send that \
+                         again. Use navigate.",
                     ));
                 }
                 chrome::run("tabs.reload", (tab.id,)).await?;
@@ -230,7 +235,12 @@ impl Run<'_> {
 
     pub(super) async fn dialog(&self) -> Result<String> {
         let tab = self.call.tab().await?;
-        let dialog = tab.state().dialog.clone().ok_or_else(|| Failure::invalid("No native dialog is open. A dialog that the page draws is answered by clicking its buttons."))?;
+        let dialog = tab.state().dialog.clone().ok_or_else(|| {
+            Failure::invalid(
+                "No native dialog is open. A dialog that the page draws is answered by \
+                 clicking its buttons.",
+            )
+        })?;
         let answer = self.required_value("accept, dismiss, or a prompt's text")?;
         let (accept, text) = match answer.trim().to_lowercase().as_str() {
             "accept" => (true, None),

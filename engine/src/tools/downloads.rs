@@ -19,8 +19,12 @@ fn describe(download: &Download) -> String {
     let state = match (download.state.as_str(), download.error.as_deref()) {
         (_, Some("USER_CANCELED")) => "cancelled".into(),
         (_, Some(error)) => format!("failed ({error})"),
-        ("in_progress", _) if download.total_bytes > 0.0 && download.bytes_received >= download.total_bytes => {
-            "received but not saved yet. If it stays so, the browser wants the user to keep it in its list of downloads".into()
+        ("in_progress", _)
+            if download.total_bytes > 0.0 && download.bytes_received >= download.total_bytes =>
+        {
+            "received but not saved yet. If it stays so, the browser wants the user to keep it \
+             in its list of downloads"
+                .into()
         }
         ("in_progress", _) => "in progress".into(),
         (state, _) => state.to_owned(),
@@ -56,7 +60,8 @@ async fn ended(id: i32, ms: u32) -> Result<Download> {
 
 /// Takes on the newest download since `time` that `fits` and is not yet known.
 async fn claim(call: &Call<'_>, time: f64, fits: impl Fn(&Download) -> bool) -> Option<String> {
-    let query = json!({ "startedAfter": String::from(js_sys::Date::new(&(time - 50.0).into()).to_iso_string()), "orderBy": ["-startTime"] });
+    let after = String::from(js_sys::Date::new(&(time - 50.0).into()).to_iso_string());
+    let query = json!({ "startedAfter": after, "orderBy": ["-startTime"] });
     let is_new = |download: &Download| !call.holder.state.borrow().downloads.contains(&download.id);
     let id = downloads::search(query)
         .await

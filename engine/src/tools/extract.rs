@@ -104,7 +104,8 @@ async fn follow(call: &Call<'_>, arguments: &Extract, next: &str, all: &mut Rows
         if pages >= arguments.max_pages.unwrap_or(DEFAULT_PAGES) || call.ms_left() < PAGE_MS * 2 {
             all.partial = true;
             return format!(
-                "Stopped after {pages} pages, and there may be more. Click {next} and extract again to go on."
+                "Stopped after {pages} pages, and there may be more. Click {next} and extract \
+                 again to go on."
             );
         }
         let clicked = Box::pin(Run::new(call, &step, None).perform()).await;
