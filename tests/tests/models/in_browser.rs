@@ -138,3 +138,8 @@ async fn transformers_js_takes_a_valid_step_with_real_weights() {
     assert_eq!(stage.page.value("#city").await, "Lisbon");
     assert_eq!(hub.requests().len(), downloads);
 }
+
+#[tokio::test]
+async fn a_constrained_reply_can_only_be_one_that_its_schema_allows() {
+    assert!(crate::node("check-pattern.js").status().await.unwrap().success());
+}
