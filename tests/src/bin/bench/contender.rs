@@ -62,7 +62,8 @@ impl Contender {
     pub async fn start(kind: Kind, verbose: bool) -> Result<Self> {
         let user = User::default();
         let (engine, mcp) = if kind == Kind::Outrigger {
-            let browser = user.browser().await;
+            let web_mcp = "--enable-blink-features=WebMCP".into();
+            let browser = user.browser_with(|options| options.args.push(web_mcp)).await;
             let mcp = user.paired_mcp(&browser, NAME, &["--client", NAME]).await;
             (Engine::Ours(Box::new(browser)), mcp)
         } else {

@@ -100,7 +100,10 @@ fn table(rows: usize) -> String {
 const CONTROLS: &str = "<label>Boat <input></label>
     <label>Harbour <select><option>North<option>South</select></label>
     <button onclick='console.log(out.textContent = `Moored ${++out.dataset.n}`)'>Moor</button>
-    <p id=out data-n=0></p><table><tr><th>Berth<tr><td>Seven</table>";
+    <p id=out data-n=0></p><table><tr><th>Berth<tr><td>Seven</table>
+    <script>document.modelContext?.registerTool({
+        name: 'count_berths', description: 'Counts the berths.', execute: () => '7 berths',
+    })</script>";
 
 fn article(sections: usize) -> String {
     let menu: String = (1..=30).map(|n| format!("<a href=/topic/{n}>Topic {n}</a> ")).collect();

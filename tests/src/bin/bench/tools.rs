@@ -3,9 +3,10 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use outrigger_tests::{Port, client::text_of};
+use outrigger_tests::{Port, Reply, ScriptedModel, client::text_of};
 use protocol::{
     approval::Decision,
+    mode::Tier,
     panel::{Clients, Request},
     settings::{Search, SearchEngine, Settings},
 };
@@ -20,7 +21,10 @@ use crate::{
 /// A call's title, its tool and arguments, and something that a right result holds.
 type Case = (String, &'static str, Value, &'static str);
 
-fn cases(url: &str) -> Vec<Case> {
+/// What the model of `chat` says at once.
+const ANSWER: &str = "It lists harbours.";
+
+fn cases(url: &str, tab: &Value) -> Vec<Case> {
     let tool = |name, arguments, expected| (format!("`{name}`"), name, arguments, expected);
     let step = |action: &str, target: &str, value: &str, expected| {
         let steps = json!({"steps": [{"action": action, "target": target, "value": value}]});
@@ -40,6 +44,7 @@ fn cases(url: &str) -> Vec<Case> {
         tool("inspect_element", json!({"target": "button \"Moor\""}), "Moor"),
         tool("screenshot", json!({}), "Screenshot"),
         tool("list_tabs", json!({}), "Harbours"),
+        tool("switch_tab", json!({"tab": tab}), "Topic 1"),
         tool("window", json!({"action": "resize", "width": 1280, "height": 720}), ""),
         tool("console", json!({}), "Moored"),
         tool("network", json!({}), "/size/"),
@@ -59,6 +64,8 @@ fn cases(url: &str) -> Vec<Case> {
         tool("run_procedure", json!({"name": "Moor"}), "Every step ran"),
         tool("get_session_log", json!({}), "Moor"),
         tool("get_agent_state", json!({}), "your_current_tab"),
+        tool("call_tool", json!({"name": "count_berths"}), "7 berths"),
+        tool("chat", json!({"task": "What is this page about?"}), ANSWER),
         tool("web_search", json!({"query": "harbours"}), "Harbour guide"),
         tool("crawl_page", json!({"url": url, "max_pages": 4}), "harbour authority"),
     ]
@@ -70,6 +77,9 @@ pub async fn table(ours: &mut Contender, on: &Fixtures<'_>, rounds: usize) -> Ta
     settings.search = Search { engine: SearchEngine::Searxng, address: on.site.url("") };
     port.request::<Value>(Request::SaveSettings { settings }).await;
 
+    let model = ScriptedModel::start(|_| Reply::text(ANSWER));
+    ours.browser().use_model(&model, Tier::Large).await;
+
     let mut columns = Vec::new();
     for terminal in [false, true] {
         for url in &on.sizes {
@@ -79,7 +89,10 @@ pub async fn table(ours: &mut Contender, on: &Fixtures<'_>, rounds: usize) -> Ta
     }
     let heads = ["MCP, ms", "Ten times the page", "`call`, ms", "Ten times the page"];
     let mut table = Table::of_ours(heads.map(Into::into).into());
-    for title in cases("").into_iter().map(|case| case.0).chain(["`open_tab`, `close_tab`".into()])
+    for title in cases("", &Value::Null)
+        .into_iter()
+        .map(|case| case.0)
+        .chain(["`open_tab`, `close_tab`".into()])
     {
         let row: Vec<_> = columns.iter_mut().filter_map(Iterator::next).collect();
         table.row(&title, &row, millis);
@@ -98,8 +111,10 @@ impl Caller<'_> {
         let open = ("open_tab", json!({"url": url}), "Topic 1");
         let close = ("close_tab", json!({}), "");
         self.time(std::slice::from_ref(&open), 0).await.ok();
+        let state = self.call("get_agent_state", &json!({})).await.unwrap_or_default();
+        let state: Value = state.parse().unwrap_or_default();
         let mut column = Vec::new();
-        for (_, tool, arguments, expected) in cases(url) {
+        for (_, tool, arguments, expected) in cases(url, &state["your_current_tab"]) {
             column.push(self.time(&[(tool, arguments, expected)], rounds).await);
         }
         column.push(self.time(&[open, close.clone()], rounds).await);
