@@ -50,7 +50,9 @@ impl Page {
     }
 
     async fn show_as(&self, name: &str, width: u32, theme: &str) {
-        self.set_viewport(width, 720).await;
+        // Options is a long page, and a picture should have all of it.
+        let is_long = folder().is_some() && self.url().await.contains("/options.html");
+        self.set_viewport(width, if is_long { 1800 } else { 720 }).await;
         self.set_dark(theme == "dark").await;
         if let Some(folder) = folder() {
             self.screenshot(folder.join(format!("{name}-{width}-{theme}.png"))).await;

@@ -86,6 +86,15 @@ pub fn tally(table: &Table, entries: &[Entry]) -> (bool, String) {
     (done == total, format!("{done} of {total} rows done{others}.{bad}"))
 }
 
+/// Names the rows that need a look, since a preview of the results may not reach them.
+pub fn unfinished(entries: &[Entry]) -> String {
+    let bad = entries.iter().filter(|entry| entry.verdict != Verdict::Done);
+    let mut numbers: Vec<String> = bad.map(|entry| entry.number.to_string()).collect();
+    let more = if numbers.len() > NAMED { " and more" } else { "" };
+    numbers.truncate(NAMED);
+    format!("Rows not known to be done: {}{more}. The results say why.", numbers.join(", "))
+}
+
 /// The file's rows, each with its result and what it read. A row that collected several rows
 /// of its own takes a line for each.
 pub fn results(table: &Table, procedure: &Procedure, entries: &[Entry]) -> Dataset {

@@ -50,7 +50,7 @@ impl Meter {
     pub fn reached(&self, cap: Cap) -> Option<String> {
         let Usage { input, cached, output, cost } = self.0.get();
         let tokens = input.saturating_sub(cached) + cached / CACHED_PER_TOKEN + output;
-        let by_cost = cap.dollars.filter(|cap| cost >= *cap).map(|cap| format!("${cap}"));
+        let by_cost = cap.dollars.filter(|cap| cost >= *cap).map(|cap| format!("${cap:.2}"));
         let by_tokens = cap.tokens.filter(|cap| tokens >= *cap).map(|cap| format!("{cap} tokens"));
         let limit = by_cost.or(by_tokens).filter(|_| tokens > 0)?;
         Some(format!("This task has reached its cap of {limit}. Resume to allow as much again."))

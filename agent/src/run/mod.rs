@@ -88,6 +88,8 @@ struct Progress {
     refusal: Option<String>,
     /// The provider has refused an image.
     blind: bool,
+    /// The user has been told of a provider's warning, which every later turn would repeat.
+    warned: bool,
     /// The small tier's own record of the run.
     script: Option<Script>,
     /// The domains that the run has been on.

@@ -74,7 +74,9 @@ impl Run<'_> {
             }
             None => self.stream(progress.tools.of(&names)).await?,
         };
-        if let Some(text) = reply.warning.take() {
+        if let Some(text) = reply.warning.take()
+            && !std::mem::replace(&mut progress.warned, true)
+        {
             self.conversation.push(Body::Notice { text });
         }
         if reply.turn.calls.is_empty()

@@ -11,7 +11,7 @@ use agent::{
     gate::Batch,
     procedure::{
         Procedure, Replay, Stage, State,
-        results::{Entry, Verdict, results, tally},
+        results::{Entry, Verdict, results, tally, unfinished},
         rows::{Row, Table},
     },
 };
@@ -164,9 +164,7 @@ pub(super) async fn run(
     job::forget(&chat.id);
     Ok(match all_done {
         true => Ending::new(Outcome::Done, ""),
-        false => {
-            Ending::new(Outcome::Partial, "Not every row is known to be done. See the results.")
-        }
+        false => Ending::new(Outcome::Partial, unfinished(&entries)),
     })
 }
 

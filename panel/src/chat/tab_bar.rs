@@ -1,13 +1,17 @@
 //! The tab that the agent works on.
 
 use leptos::prelude::*;
-use protocol::panel::{Access, Request};
+use protocol::{
+    chat::Activity,
+    panel::{Access, Request},
+};
 
 use super::session::Session;
 use crate::{app::show_tab, format, widgets::Icon};
 
 pub fn tab_bar(session: Session) -> impl IntoView {
     let bound = session.select(|state| state.tab.is_some());
+    let paused = session.select(|state| matches!(state.chat.activity, Activity::Paused { .. }));
     let refusal = Memo::new(move |_| match session.access.get()? {
         Access::Internal { reason } => Some(format!("{reason} Go to a web page.")),
         Access::Sensitive { reason } => Some(format!("{reason} Options → Safety can exempt it.")),
@@ -25,6 +29,7 @@ pub fn tab_bar(session: Session) -> impl IntoView {
     let note = move || {
         refusal.get().unwrap_or_else(|| {
             match (bound.get(), session.running.get()) {
+                (true, true) if paused.get() => "Paused: this tab is yours",
                 (true, true) => "Working in this tab",
                 (true, false) if waits() => "Waiting for you in this tab",
                 (true, false) => "Adopted: every message goes here",

@@ -32,7 +32,7 @@ async fn a_task_pauses_at_its_cap_before_the_next_call_and_resumes() {
     stage.page.bring_to_front().await;
 
     stage.panel.send("Press Next three times").await;
-    assert!(stage.panel.text(".ending.paused").await.contains("cap of $0.3"));
+    assert!(stage.panel.text(".ending.paused").await.contains("cap of $0.30"));
     assert_eq!((model.requests().len(), model.scope_requests().len()), (2, 1));
     assert_eq!(stage.panel.text("#usage-button").await, "330 · $0.33");
     stage.panel.glance("cap").await;

@@ -61,6 +61,7 @@ fn every_kind_of_row() -> Vec<Body> {
         card("submit", "Click button \"Add\"", json!("deny")),
         Body::Notice { text: "Earlier steps were summarised to fit the model's context.".into() },
         ending(Outcome::Partial, "One step failed."),
+        Body::Assistant { text: "Which of them?\n\n1. [ ] Ada\n2. [ ] Grace".into() },
         card("submit", "Click button \"Save\"", Value::Null),
     ]
 }

@@ -64,7 +64,8 @@ async fn fifty_rows_are_entered_once_each_despite_a_crash_and_a_false_error() {
     browser.request::<()>(panel::Request::Resume { chat: chat.clone(), shown: None }).await;
     site.wait_for(|request| request.text().contains("Person+50")).await;
 
-    let (outcome, _, entries) = ending(&browser, &chat).await;
+    let (outcome, note, entries) = ending(&browser, &chat).await;
+    assert!(note.contains("10, 24, 32, 41"), "{note}");
     let valid: Vec<String> =
         (1..=50).filter(|n| ![9, 40].contains(n)).map(|n| format!("Person {n}")).collect();
     assert_eq!((outcome, posted(&site, "name")), (Outcome::Partial, valid));
