@@ -68,6 +68,11 @@ pub fn on_event(name: String, argument: JsValue) {
                 port if port.name() == protocol::login::AUTOFILL_PORT => {
                     logins::autofill(port).await
                 }
+                port if port.name() == protocol::panel::OPENING_PORT => {
+                    port.disconnect();
+                    // The panel's own request reports whatever fails here.
+                    worker::worker().chats.last_shown().await.ok();
+                }
                 port => panel::accept(port),
             },
             "runtime.onInstalled" | "runtime.onStartup" => {

@@ -6,8 +6,7 @@ use chrome::{Listener, runtime::Port};
 use futures::channel::oneshot;
 use gloo_timers::callback::Timeout;
 use protocol::panel::{Envelope, Event, PORT, Request};
-use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde::{Deserialize, de::DeserializeOwned};
 
 const LOST: &str = "Outrigger restarted before it answered. Check what happened, then try again.";
 
@@ -20,6 +19,18 @@ pub enum News {
     Event(Box<Event>),
 }
 
+/// Only [`Event::Reply`] has an id. Its result is read by the caller, who knows its type, since a
+/// long chat takes far longer to read by way of an untyped tree.
+#[derive(Deserialize)]
+struct Head {
+    id: u32,
+}
+
+#[derive(Deserialize)]
+struct Reply<T> {
+    result: Result<T, String>,
+}
+
 #[derive(Default)]
 struct Connection {
     port: Option<(Port, [Listener; 2])>,
@@ -28,7 +39,8 @@ struct Connection {
     last_id: u32,
     /// Requests made before the greeting, when the worker would not have heard them.
     outbox: Vec<String>,
-    pending: HashMap<u32, oneshot::Sender<Result<Value, String>>>,
+    /// Each gets the whole message that answers it.
+    pending: HashMap<u32, oneshot::Sender<String>>,
 }
 
 thread_local! {
@@ -51,7 +63,7 @@ pub fn connect(hear: Rc<dyn Fn(News)>) {
     let listeners = [
         port.on_message({
             let hear = hear.clone();
-            move |message| receive(&message.as_string().unwrap_or_default(), &*hear)
+            move |message| receive(message.as_string().unwrap_or_default(), &*hear)
         }),
         port.on_disconnect(move |_| reconnect(hear.clone())),
     ];
@@ -73,7 +85,7 @@ fn reconnect(hear: Rc<dyn Fn(News)>) {
     Timeout::new(25 << failures.min(7), move || connect(hear)).forget();
 }
 
-fn receive(message: &str, hear: &dyn Fn(News)) {
+fn receive(message: String, hear: &dyn Fn(News)) {
     let greeting = CONNECTION.with_borrow_mut(|connection| {
         connection.failures = 0;
         !std::mem::replace(&mut connection.greeted, true)
@@ -87,36 +99,40 @@ fn receive(message: &str, hear: &dyn Fn(News)) {
             }
         });
     }
-    let event = serde_json::from_str(message).unwrap_or_else(|error| Event::Problem {
+    if let Ok(Head { id }) = serde_json::from_str(&message) {
+        if let Some(waiting) = CONNECTION.with_borrow_mut(|c| c.pending.remove(&id)) {
+            waiting.send(message).ok();
+        }
+        return;
+    }
+    let event = serde_json::from_str(&message).unwrap_or_else(|error| Event::Problem {
         text: format!("A message could not be read ({error}). Close this page and open it again."),
     });
-    match event {
-        Event::Reply { id, result } => {
-            if let Some(waiting) = CONNECTION.with_borrow_mut(|c| c.pending.remove(&id)) {
-                waiting.send(result).ok();
-            }
-        }
-        event => hear(News::Event(Box::new(event))),
-    }
+    hear(News::Event(Box::new(event)));
 }
 
 /// Posts a request at once, so that requests keep their order. An error is worded for the user.
 pub fn request<T: DeserializeOwned>(request: Request) -> impl Future<Output = Result<T, String>> {
-    let (sender, reply) = oneshot::channel();
+    let posted = post(request);
+    async move {
+        let message = posted?.await.map_err(|_| LOST)?;
+        let reply: Reply<T> = serde_json::from_str(&message).map_err(|error| {
+            format!("A reply could not be read ({error}). Reload the extension.")
+        })?;
+        reply.result
+    }
+}
+
+fn post(request: Request) -> Result<oneshot::Receiver<String>, String> {
     CONNECTION.with_borrow_mut(|connection| {
         connection.last_id += 1;
         let id = connection.last_id;
         let message = serde_json::to_string(&Envelope { id, request }).expect("a request is JSON");
-        match connection.post(message) {
-            Ok(()) => drop(connection.pending.insert(id, sender)),
-            Err(error) => {
-                drop(sender.send(Err(format!("That was not sent ({error}). Try again."))))
-            }
-        }
-    });
-    async move {
-        let value = reply.await.map_err(|_| LOST)??;
-        serde_json::from_value(value)
-            .map_err(|error| format!("A reply could not be read ({error}). Reload the extension."))
-    }
+        connection
+            .post(message)
+            .map_err(|error| format!("That was not sent ({error}). Try again."))?;
+        let (sender, reply) = oneshot::channel();
+        connection.pending.insert(id, sender);
+        Ok(reply)
+    })
 }

@@ -14,6 +14,8 @@ use crate::{
 
 /// The name of the port.
 pub const PORT: &str = "panel";
+/// The port that the panel's loader opens first. It carries nothing.
+pub const OPENING_PORT: &str = "opening";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Envelope {
