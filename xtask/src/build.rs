@@ -138,7 +138,9 @@ fn compile(names: &[&str], form: Form, profile: Profile) -> Result<PathBuf> {
     command.args(["--target", WASM]);
     command.args(names.iter().map(|name| format!("--package=outrigger-{name}")));
     // A module is loaded often and then mostly waits for the browser, so its size is its speed.
-    command.args(["--config", "profile.release.opt-level='s'"]);
+    for setting in ["opt-level='s'", "lto=true", "codegen-units=1"] {
+        command.arg("--config").arg(format!("profile.release.{setting}"));
+    }
     let mut folder = target_folder();
     if form == Form::Script {
         // Sharing the folder of intermediate files saves compiling every macro a second time.
@@ -148,9 +150,6 @@ fn compile(names: &[&str], form: Form, profile: Profile) -> Result<PathBuf> {
         // Unoptimised code makes a script that is slow both to produce and to inject.
         command.args(["--config", "profile.dev.opt-level='s'"]);
         command.args(["--config", "profile.dev.debug-assertions=false"]);
-        // The script is injected on every navigation.
-        command.args(["--config", "profile.release.lto=true"]);
-        command.args(["--config", "profile.release.codegen-units=1"]);
     }
     command.run()?;
     Ok(folder.join(WASM).join(profile.folder()))
