@@ -171,4 +171,10 @@ async fn a_row_is_shown_whole_when_a_budget_cuts_its_list_or_the_page_redraws_it
     }
     stage.click("Filter").await;
     has(&stage.click("Filter").await, &["+ Sender 2\n+ link \"Subject 2\""]);
+
+    let text = "Words that use up the budget. ".repeat(150);
+    let cut = "style='position:absolute;top:calc(100vh - 10px);line-height:80px'";
+    let row = "<tr><td>Last row<td><button>Open</button>";
+    stage.open(format!("<small>{text}</small><table {cut}>{row}</table>")).await;
+    has(&stage.snapshot().await, &["Last row\nbutton \"Open\""]);
 }

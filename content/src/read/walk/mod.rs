@@ -130,6 +130,9 @@ impl Walk {
                 self.gap(element, context.zone);
                 return true;
             }
+            if matches!(&*tag, "tr" | "li") && context.zone == Zone::Visible {
+                take_in_row(&mut context.window, rect);
+            }
         }
         let attributed = element.has_attributes();
         if attributed && element.has(js!("inert")) {
@@ -249,6 +252,16 @@ impl Walk {
                 _ => {}
             }
         }
+    }
+}
+
+/// A short row that the edge of the screen cuts counts as on screen with all that it holds.
+fn take_in_row(window: &mut Rect, row: Rect) {
+    const TALLEST_ROW: f64 = 120.0;
+    if row.height <= TALLEST_ROW {
+        let bottom = window.bottom().max(row.bottom());
+        window.y = window.y.min(row.y);
+        window.height = bottom - window.y;
     }
 }
 
