@@ -74,6 +74,7 @@ pub fn matched(element: &Node, rank: u8, with_row: bool) -> Option<Match> {
     let row = with_row
         .then(|| row::context(element))
         .flatten()
+        .filter(|row| row != Identity::of(element).label())
         .map(|row| format!(" in {}", protocol::target::quote(&row)));
     Some(Match {
         element: refs::of(element)?,
@@ -158,7 +159,7 @@ fn by_name(named: &Named, purpose: Purpose) -> Resolution {
         }
     }
     prefer_dialog(&mut found);
-    let similar = if found.is_empty() { similar(&lines, named) } else { Vec::new() };
+    let similar = if found.is_empty() { similar(&lines, named, &index) } else { Vec::new() };
     Resolution { similar, frames: frames::slots(&lines), ..resolution(found) }
 }
 
@@ -304,8 +305,17 @@ fn prefer_dialog(found: &mut Vec<(Fit, Node)>) {
     }
 }
 
-fn similar(lines: &[Line], named: &Named) -> Vec<String> {
-    let controls: Vec<&Line> = lines.iter().filter(|line| role::is_operable(line.role())).collect();
+fn similar(lines: &[Line], named: &Named, index: &Index) -> Vec<String> {
+    let mut controls: Vec<&Line> =
+        lines.iter().filter(|line| role::is_operable(line.role())).collect();
+    // If the row is there, the control most likely goes by another name in it.
+    let scopes = named.within.as_ref().map(|scope| index.find(scope)).unwrap_or_default();
+    let rows: Vec<Node> =
+        scopes.iter().take(MATCHES_SHOWN).filter_map(|scope| row::of(&scope.holder)).collect();
+    let is_in_row = |line: &&Line| rows.iter().any(|row| line.node.is_within(row));
+    if controls.iter().any(is_in_row) {
+        controls.retain(is_in_row);
+    }
     let mut order = rank::best_first(&rank::scores(
         &named.name,
         controls.iter().map(|line| line.text.as_str()),

@@ -171,3 +171,14 @@ async fn a_button_that_moves_under_the_pointer_is_followed_and_its_neighbour_get
     stage.act(&[("click", "Show more", "")]).await;
     assert_eq!(stage.eval::<Vec<String>>("pressed").await, ["wanted"]);
 }
+
+#[tokio::test]
+async fn a_wrong_name_in_a_known_row_is_answered_with_what_that_row_has() {
+    let stage = Stage::start().await;
+    let row = |month| format!("<tr><td>{month}<td><a href=/{month}>View</a>");
+    let rows = ["May", "June"].map(row).concat();
+    stage.open(format!("<button>Download the app</button><table>{rows}</table>")).await;
+    let text = stage.fails(&[("click", "\"Download\" in \"June\"", "")]).await;
+    let nearest = text.split_once("Nearest:\n").unwrap().1.lines().next().unwrap();
+    has(nearest, &["link \"View\"", "in \"June\""]);
+}
