@@ -89,6 +89,11 @@ impl Shelf {
         models
     }
 
+    fn is_reached(self) -> bool {
+        let is_set_up = self.app.settings.get().is_some_and(|s| s.is_set_up(self.provider));
+        is_set_up && self.error.read().is_none()
+    }
+
     pub fn has(self, model: &ModelName) -> bool {
         self.installed.read().iter().any(|info| info.id == model.id)
     }
@@ -118,7 +123,8 @@ pub fn label(model: &ModelName) -> String {
 }
 
 /// The state of a model's install and its controls, while there is one.
-pub fn progress(app: App, model: ModelName) -> AnyView {
+pub fn progress(shelf: Shelf, model: ModelName) -> AnyView {
+    let app = shelf.app;
     let model = StoredValue::new(model);
     let current = Memo::new(move |_| install_of(app, &model.get_value()));
     let stage = move || current.get().map(|install| install.stage);
@@ -146,7 +152,7 @@ pub fn progress(app: App, model: ModelName) -> AnyView {
     };
     let discard = move || tell(app, library::Request::Remove { model: model.get_value() });
     let lacks_ollama =
-        move || failed() && share().is_none() && model.read_value().provider == Provider::Ollama;
+        move || failed() && shelf.provider == Provider::Ollama && !shelf.is_reached();
     view! {
         <Show when=move || current.read().is_some()>
             <div class="install">

@@ -204,7 +204,7 @@ fn local_group(session: Session, provider: Provider, query: RwSignal<String>) ->
                 >
                     {shelf.caption(model.clone())}{mark}
                 </button>
-                {library::progress(app, model.clone())}
+                {library::progress(shelf, model.clone())}
             </div>
         }
     };

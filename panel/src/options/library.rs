@@ -77,7 +77,7 @@ fn row(app: App, shelf: Shelf, model: ModelName) -> AnyView {
     view! {
         <li data-model=model.id.clone()>
             <div class="line">{shelf.caption(model.clone())}{controls}</div>
-            {library::progress(app, model.clone())}
+            {library::progress(shelf, model.clone())}
         </li>
     }
     .into_any()

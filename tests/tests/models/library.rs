@@ -77,7 +77,7 @@ async fn options_pulls_cancels_resumes_after_a_crash_and_removes() {
         options.press("Enter").await;
         options.wait_for_text(shown).await;
     }
-    options.set_viewport(1000, 1500).await;
+    assert!(!options.has("text=Get Ollama").await, "it is running");
     options.glance("ollama").await;
 
     options.click("text=Cancel").await;
