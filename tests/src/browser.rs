@@ -10,6 +10,7 @@ use protocol::{
 };
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
 use crate::{Page, Port, ScriptedModel, eventually, paths};
 
@@ -118,6 +119,14 @@ impl Browser {
 
     async fn attach(&self, target: &str) -> Page {
         Page::new(self.cdp().attach(target).await.unwrap())
+    }
+
+    /// Sends downloads to a new folder, for as long as that is kept.
+    pub async fn download_folder(&self) -> TempDir {
+        let folder = TempDir::new().unwrap();
+        let behaviour = json!({"behavior": "allow", "downloadPath": folder.path()});
+        self.cdp().call("Browser.setDownloadBehavior", behaviour).await.unwrap();
+        folder
     }
 
     /// The number by which the extension knows a page's tab.

@@ -1,6 +1,6 @@
 //! Trusted mouse and keyboard input to a page.
 
-use std::pin::pin;
+use std::{path::Path, pin::pin};
 
 use futures::{FutureExt, future};
 use serde_json::{Value, json};
@@ -102,6 +102,15 @@ impl Page {
         }";
         let script = format!("({choose})({}, {})", locate(target), json!(option));
         self.poll(&format!("{option} in {target}"), &script).await;
+    }
+
+    /// Gives a file to the page's file input, which may be hidden.
+    pub async fn choose_file(&self, file: &Path) {
+        let find = "document.querySelector('[type=file]')";
+        self.wait_for(find).await;
+        let input = self.call("Runtime.evaluate", json!({"expression": find})).await;
+        let choice = json!({"objectId": input["result"]["objectId"], "files": [file]});
+        self.call("DOM.setFileInputFiles", choice).await;
     }
 
     async fn aim(&self, target: &str) -> Value {

@@ -17,7 +17,6 @@ use std::{ops::Deref, path::Path};
 
 use protocol::{approval::Decision, chat::Outcome};
 use serde::Deserialize;
-use serde_json::json;
 
 use crate::{Browser, Page};
 
@@ -80,9 +79,7 @@ impl Panel {
 
     /// Chooses a file with the paper clip, and waits until the draft has it.
     pub async fn attach(&self, file: &Path) {
-        let find = json!({ "expression": "document.querySelector('[type=file]')" });
-        let input = self.call("Runtime.evaluate", find).await["result"]["objectId"].take();
-        self.call("DOM.setFileInputFiles", json!({ "objectId": input, "files": [file] })).await;
+        self.choose_file(file).await;
         self.wait_for_text(&file.file_name().unwrap().to_string_lossy()).await;
     }
 

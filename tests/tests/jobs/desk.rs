@@ -36,9 +36,7 @@ impl Desk {
         // The browser holds back downloads from sites that it does not count as secure.
         let secure = "--unsafely-treat-insecure-origin-as-secure=*.test";
         let browser = Browser::start_with(|options| options.args.push(secure.into())).await;
-        let [downloads, files] = [(); 2].map(|()| TempDir::new().unwrap());
-        let behaviour = json!({ "behavior": "allow", "downloadPath": downloads.path() });
-        browser.cdp().call("Browser.setDownloadBehavior", behaviour).await.unwrap();
+        let (downloads, files) = (browser.download_folder().await, TempDir::new().unwrap());
         browser.use_model(model, Tier::Large).await;
         sign_in(&browser, app).await;
         let page = browser.open(&app.address("/")).await;

@@ -172,16 +172,8 @@ async fn windows_open_resize_and_close() {
 
 #[tokio::test]
 async fn a_pdf_behind_a_cookie_is_read_by_page_and_saved() {
-    let (stage, folder) = (Stage::start().await, tempfile::tempdir().unwrap());
-    stage
-        .browser
-        .cdp()
-        .call(
-            "Browser.setDownloadBehavior",
-            json!({ "behavior": "allow", "downloadPath": folder.path() }),
-        )
-        .await
-        .unwrap();
+    let stage = Stage::start().await;
+    let folder = stage.browser.download_folder().await;
     let report = pdf(&["Annual report", "Directors: Ada"]);
     let served = report.clone();
     stage.site.route("/report.pdf", move |request| {
@@ -209,16 +201,8 @@ async fn a_pdf_behind_a_cookie_is_read_by_page_and_saved() {
 
 #[tokio::test]
 async fn a_download_reports_its_name_size_and_state() {
-    let (stage, folder) = (Stage::start().await, tempfile::tempdir().unwrap());
-    stage
-        .browser
-        .cdp()
-        .call(
-            "Browser.setDownloadBehavior",
-            json!({ "behavior": "allow", "downloadPath": folder.path() }),
-        )
-        .await
-        .unwrap();
+    let stage = Stage::start().await;
+    let folder = stage.browser.download_folder().await;
     stage.site.route("/export", |_| {
         ([("content-disposition", "attachment; filename=rows.csv")], "a,b\n1,2\n")
     });

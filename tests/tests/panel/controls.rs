@@ -104,14 +104,11 @@ async fn files_mentions_and_read_only_go_with_the_message() {
     let folder = tempfile::tempdir().unwrap();
     let file = |name: &str| {
         std::fs::write(folder.path().join(name), "text").unwrap();
-        json!([folder.path().join(name)])
+        folder.path().join(name)
     };
 
-    let find = json!({"expression": "document.querySelector('[type=file]')"});
-    let input = panel.call("Runtime.evaluate", find).await["result"]["objectId"].take();
-    panel.call("DOM.setFileInputFiles", json!({"objectId": input, "files": file("cv.txt")})).await;
-    panel.wait_for_text("cv.txt").await;
-    let data = json!({"items": [], "files": file("dropped.txt"), "dragOperationsMask": 1});
+    panel.attach(&file("cv.txt")).await;
+    let data = json!({"items": [], "files": [file("dropped.txt")], "dragOperationsMask": 1});
     for kind in ["dragEnter", "dragOver", "drop"] {
         let event = json!({"type": kind, "x": 150, "y": 250, "data": data});
         panel.call("Input.dispatchDragEvent", event).await;

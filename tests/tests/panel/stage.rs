@@ -49,9 +49,7 @@ impl Stage {
 
 /// The text of the file called `name` that pressing `button` downloads.
 pub async fn download(browser: &Browser, panel: &Page, button: &str, name: &str) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    let behaviour = json!({"behavior": "allow", "downloadPath": folder.path()});
-    browser.cdp().call("Browser.setDownloadBehavior", behaviour).await.unwrap();
+    let folder = browser.download_folder().await;
     panel.click(button).await;
     let read = |file: &Path| fs::read_to_string(file).ok().filter(|text| !text.is_empty());
     eventually(name, async || read(&folder.path().join(name))).await

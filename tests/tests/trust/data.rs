@@ -30,9 +30,7 @@ async fn options(stage: &Stage, section: &str) -> Page {
 
 /// Presses a button, and returns the text of the file that it saves.
 async fn download(stage: &Stage, page: &Page, button: &str) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    let behaviour = json!({ "behavior": "allow", "downloadPath": folder.path() });
-    stage.cdp().call("Browser.setDownloadBehavior", behaviour).await.unwrap();
+    let folder = stage.download_folder().await;
     page.click(&format!("text={button}")).await;
     eventually("the download", async || {
         let file = std::fs::read_dir(folder.path()).unwrap().next()?.unwrap().path();
@@ -44,15 +42,7 @@ async fn download(stage: &Stage, page: &Page, button: &str) -> String {
 
 async fn choose(page: &Page, file: &Path, contents: impl AsRef<[u8]>) {
     std::fs::write(file, contents).unwrap();
-    page.wait_for_element("#import").await;
-    let input = page
-        .call("Runtime.evaluate", json!({ "expression": "document.querySelector('#import')" }))
-        .await;
-    page.call(
-        "DOM.setFileInputFiles",
-        json!({ "files": [file], "objectId": input["result"]["objectId"] }),
-    )
-    .await;
+    page.choose_file(file).await;
 }
 
 async fn import(page: &Page) {
