@@ -64,7 +64,7 @@ fn cases(url: &str, tab: &Value) -> Vec<Case> {
         tool("run_procedure", json!({"name": "Moor"}), "Every step ran"),
         tool("get_session_log", json!({}), "Moor"),
         tool("get_agent_state", json!({}), "your_current_tab"),
-        tool("call_tool", json!({"name": "count_berths"}), "7 berths"),
+        tool("call_tool", json!({"name": "site.count_berths"}), "7 berths"),
         tool("chat", json!({"task": "What is this page about?"}), ANSWER),
         tool("web_search", json!({"query": "harbours"}), "Harbour guide"),
         tool("crawl_page", json!({"url": url, "max_pages": 4}), "harbour authority"),
