@@ -84,7 +84,7 @@ impl Run<'_> {
                     false => Failure::Unknown(format!("{target} now shows {shown} instead.")),
                 });
             }
-            Kept::No if after == before && text.starts_with('=') => {
+            Kept::No if after == before => {
                 return Err(Failure::Unknown(format!("{target} still shows {shown}.")));
             }
             _ => self.remark([format!("It now shows {shown}.")]),

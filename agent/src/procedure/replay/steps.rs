@@ -4,8 +4,7 @@
 use std::cell::{Cell, RefCell};
 
 use protocol::{
-    output::dialog_opened,
-    output::{Output, Status},
+    output::{Output, Status, dialog_opened},
     procedure::Report,
     step::{Action, Step},
     tools::browser::{Act, BrowserCall, Snapshot},
