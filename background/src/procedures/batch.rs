@@ -8,7 +8,7 @@ use std::{cell::RefCell, collections::BTreeSet};
 
 use agent::{
     Ending,
-    gate::Batch,
+    gate::{Batch, origin_of},
     procedure::{
         Procedure, Replay, Stage, State,
         results::{Entry, Verdict, results, tally, unfinished},
@@ -16,7 +16,9 @@ use agent::{
     },
 };
 use protocol::{
+    approval::{Card, Effect},
     chat::{Activity, Body, Outcome},
+    intent::Refusal,
     output::{Output, Status},
     text::clip,
 };
@@ -27,7 +29,7 @@ use super::{
     job::{self, Findings, Job},
     stage::{Live, close_row, open_row},
 };
-use crate::{chats::LiveChat, platform, worker::worker};
+use crate::{chats::LiveChat, platform, store::records::PASSING, worker::worker};
 
 /// So many bad rows in a row mean that the site or the procedure is broken, not the data.
 const MAX_FAILURES: usize = 5;
@@ -60,6 +62,33 @@ impl Ledger {
         format!("{}{:08}", self.0, row.number)
     }
 
+    /// Marks, until the browser closes, a batch that ran to its end with some rows not done.
+    fn partly_done_key(&self) -> String {
+        format!("{}partly-done", self.0)
+    }
+
+    /// A batch that reports bad rows invites a retry, which would do its good rows twice.
+    async fn ask_if_repeated(&self, stage: &Live<'_>) -> Result<(), Ending> {
+        let key = self.partly_done_key();
+        let Some(rows) = PASSING.get::<usize>(&key).await.map_err(Ending::failed)? else {
+            return Ok(());
+        };
+        let card = Card {
+            effect: Effect::Irreversible,
+            origin: origin_of(&stage.url().await),
+            action: "Run every row of this file again".into(),
+            reason: format!(
+                "{rows} of its rows have already run, and would be done twice. \
+                 To retry only the others, put them in a file of their own."
+            ),
+            details: Vec::new(),
+            grantable: false,
+        };
+        let refused = |refusal: Refusal| Ending::new(Outcome::Blocked, refusal.0);
+        stage.browser.put(&card).await.map_err(refused)?;
+        PASSING.remove(&key).await.map_err(Ending::failed)
+    }
+
     async fn entries(&self) -> Result<Vec<Entry>, Ending> {
         worker().db.list(&self.0, None).await.map_err(Ending::failed)
     }
@@ -80,6 +109,7 @@ pub(super) async fn run(
     findings: &RefCell<Findings>,
 ) -> Result<Ending, Ending> {
     let (ledger, started) = (Ledger::claim(job, table, procedure)?, platform::now());
+    ledger.ask_if_repeated(stage).await?;
     let earlier =
         ledger.entries().await?.into_iter().filter(|entry| entry.verdict != Verdict::Failed);
     let settled: BTreeSet<usize> = earlier.map(|entry| entry.number).collect();
@@ -121,11 +151,12 @@ pub(super) async fn run(
         resumed,
         repairs: RefCell::default(),
     };
-    let (mut halt, mut failures) = (None, 0);
+    let (mut halt, mut failures, mut has_effects) = (None, 0, !settled.is_empty());
     for (index, row) in left.iter().enumerate() {
         let place = format!("{} of {}", settled.len() + index + 1, table.rows.len());
         show(place.clone());
         let (entry, outcome) = runner.row(index, row).await;
+        has_effects |= stage.committed.get();
         stage.browser.principal.progress(
             format!("Row {} ({place}): {}. {}", row.number, entry.verdict, entry.note).trim(),
         );
@@ -159,6 +190,10 @@ pub(super) async fn run(
     findings.borrow_mut().output = Some(output);
     if let Some(note) = halt {
         return Ok(Ending::new(Outcome::Partial, note));
+    }
+    let ran = entries.iter().filter(|entry| entry.verdict != Verdict::Failed).count();
+    if has_effects && !all_done {
+        PASSING.set(&ledger.partly_done_key(), &ran).await.map_err(Ending::failed)?;
     }
     worker().db.delete_under(&ledger.0, "");
     job::forget(&chat.id);

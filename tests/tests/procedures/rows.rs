@@ -163,12 +163,16 @@ async fn running_the_same_file_after_a_browser_restart_skips_the_rows_that_were_
     let _cut_off = client.start(request.clone());
     site.wait_for(|request| request.text().contains("Bo")).await;
     let bridge = bridge.restart().await;
-    let output = bridge.client().request(request).await;
+    let client = bridge.client();
+    let output = client.request(request.clone()).await;
     assert!(
         output.is_error() && output.text.contains("2 of 3 rows done, 1 to check"),
         "{}",
         output.text
     );
+    client.set_policy(|_| protocol::approval::Decision::Deny);
+    assert_eq!(client.request(request).await.status, Status::Refused);
+    assert!(client.approvals()[0].reason.contains("3 of its rows have already run"));
     assert_eq!(posted(&site, "name"), ["Ada", "Bo", "Cy"]);
 }
 
