@@ -69,7 +69,7 @@ fn is_plain(key: &str) -> bool {
     key == "notes" || ["memory/", "procedure/"].iter().any(|kind| key.starts_with(kind))
 }
 
-/// Whether a field of one of our own records holds a key.
+/// Whether a name ends as that of a key does.
 fn names_secret(name: &str) -> bool {
     let name = name.to_lowercase();
     ["key", "secret", "token", "password", "headers"].iter().any(|end| name.ends_with(end))
@@ -80,8 +80,10 @@ fn without_credentials(text: &str) -> Option<String> {
     let whole = url::Url::parse(text).ok().filter(|url| url.scheme().starts_with("http"))?;
     let mut bare = whole.clone();
     bare.set_username("").and(bare.set_password(None)).ok()?;
-    if whole.query_pairs().any(|(name, _)| names_credential(&name)) {
-        let harmless = whole.query_pairs().filter(|(name, _)| !names_credential(name));
+    // Services run their own words into the name, as in `appKey`.
+    let is_key = |name: &str| names_secret(name) || names_credential(name);
+    if whole.query_pairs().any(|(name, _)| is_key(&name)) {
+        let harmless = whole.query_pairs().filter(|(name, _)| !is_key(name));
         bare.query_pairs_mut().clear().extend_pairs(harmless);
     }
     (bare != whole).then(|| bare.into())

@@ -110,3 +110,11 @@ fn a_key_written_in_an_address_is_left_out_with_the_other_secrets() {
     let bare = json!({"address": "https://ai.test/v1?version=2", "id": "a:b"});
     assert_eq!(super::without_secrets(&account), bare);
 }
+
+#[test]
+fn an_address_loses_its_key_whatever_the_service_calls_it() {
+    for name in ["api_key", "appKey", "subscriptionkey", "token", "sig", "auth"] {
+        let bare = without_credentials(&format!("https://a.example/mcp?{name}=x&team=7"));
+        assert_eq!(bare.as_deref(), Some("https://a.example/mcp?team=7"), "{name}");
+    }
+}
